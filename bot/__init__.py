@@ -1,0 +1,1 @@
+"""Earshot's core: whatever could leak or lose data if it were written twice."""

@@ -1,0 +1,196 @@
+"""Every server's channels, roles and members, kept current by Discord's raw events."""
+
+from datetime import datetime
+from typing import Any
+
+from bot.access.scope import Person, Place, Scope
+from bot.access.server import Gate, Overwrite, Server
+from bot.messages import AccessChanged, Channel, ChannelDeleted, Event, Kind, storable
+
+Raw = dict[str, Any]
+
+_KINDS = {
+    **dict.fromkeys((0, 5), Kind.TEXT),
+    **dict.fromkeys((2, 13), Kind.VOICE),
+    **dict.fromkeys((10, 11), Kind.THREAD),
+    **dict.fromkeys((15, 16), Kind.FORUM),
+    4: Kind.CATEGORY,
+    12: Kind.PRIVATE_THREAD,
+}
+_OBFUSCATED = 1 << 17
+_SPOILER = 1 << 21
+
+
+class Directory:
+    def __init__(self) -> None:
+        self.bot_id = 0
+        self.current = False  # false while events may be going unheard
+        self.servers: dict[int, Server] = {}
+        self._homes: dict[int, int] = {}  # the server of each channel
+        self._newer_than_list: dict[int, set[int]] = {}  # members whose events overtook the member list
+        self._chunks: dict[int, dict[str | None, set[int]]] = {}
+
+    def scope(self, person: Person, place: Place) -> Scope:
+        if not self.current:
+            return Scope()
+        servers = [server for server in self.servers.values() if place.server_id in (None, server.id)]
+        return Scope(frozenset().union(*(server.scope(person.id, place) for server in servers)))
+
+    def settled(self, place: Place) -> bool:
+        """Whether everything is known that a scope for this place depends on."""
+        servers = [server for server in self.servers.values() if place.server_id in (None, server.id)]
+        return self.current and all(server.members_complete for server in servers)
+
+    def server_of(self, channel_id: int) -> Server | None:
+        server = self.servers.get(self._homes.get(channel_id, 0))
+        return server if server and channel_id in server.channels else None
+
+    def channel(self, channel_id: int) -> Channel | None:
+        server = self.server_of(channel_id)
+        return server.channels[channel_id] if server else None
+
+    def apply(self, event: str, data: Raw) -> list[Event]:
+        """Takes effect at once. Returns what follows from it for the archive."""
+        if event == "READY":
+            self.bot_id, self.current = int(data["user"]["id"]), True
+            self.servers.clear()
+        elif event == "RESUMED":
+            self.current = True
+        elif event == "GUILD_DELETE" or (event == "GUILD_CREATE" and data.get("unavailable")):
+            self.servers.pop(int(data["id"]), None)
+        elif event == "GUILD_CREATE":
+            self._join(data)
+            return [AccessChanged(int(data["id"]), after_gap=True)]
+        elif event in ("CHANNEL_DELETE", "THREAD_DELETE"):
+            self.remove_channel(int(data["id"]))
+            return [ChannelDeleted(int(data["id"]))]
+        elif server := self.servers.get(int(data.get("guild_id") or data.get("id") or 0)):
+            concerned = _concerns_bot(self.bot_id, event, data)
+            before = server.read_by_bot() if concerned else set()
+            touched = self._change(server, event, data)
+            flipped = before ^ server.read_by_bot() if concerned else set()
+            # Discord stops reporting on a thread that the bot cannot see, so its list would go stale.
+            for thread_id in before & flipped:
+                server.thread_members.pop(thread_id, None)
+            return [AccessChanged(server.id, channel, channel in flipped) for channel in sorted({*touched, *flipped})]
+        return []
+
+    def _change(self, server: Server, event: str, data: Raw) -> list[int]:
+        """Returns the channels that the event is about."""
+        match event:
+            case "GUILD_UPDATE":
+                self._describe(server, data)
+            case "GUILD_ROLE_CREATE" | "GUILD_ROLE_UPDATE":
+                self._put_role(server, data["role"])
+            case "GUILD_ROLE_DELETE":
+                server.roles.pop(int(data["role_id"]), None)
+                server.changed()
+            case "GUILD_MEMBER_ADD" | "GUILD_MEMBER_UPDATE":
+                self._newer_than_list.get(server.id, set()).add(int(data["user"]["id"]))
+                self._put_member(server, data)
+            case "GUILD_MEMBER_REMOVE":
+                self._remove_member(server, int(data["user"]["id"]))
+            case "GUILD_MEMBERS_CHUNK":
+                self._put_chunk(server, data)
+            case "CHANNEL_CREATE" | "CHANNEL_UPDATE" | "THREAD_CREATE" | "THREAD_UPDATE" | "THREAD_LIST_SYNC":
+                channels = [self.put_channel(server, channel) for channel in data.get("threads", [data])]
+                return [channel.id for channel in channels if channel]
+            case "THREAD_MEMBERS_UPDATE":
+                members = server.thread_members.get(int(data["id"]), set())
+                members.update(int(member["user_id"]) for member in data.get("added_members") or ())
+                members.difference_update(map(int, data.get("removed_member_ids") or ()))
+                server.thread_changes[int(data["id"])] += 1
+                return [int(data["id"])]
+        return []
+
+    def put_channel(self, server: Server, data: Raw) -> Channel | None:
+        channel_id, kind, flags = int(data["id"]), _KINDS.get(data["type"]), data.get("flags") or 0
+        if kind is None:
+            return None
+        parent_id = int(data["parent_id"]) if data.get("parent_id") else None
+        name = "" if flags & _OBFUSCATED else storable(data.get("name") or "")
+        channel = server.channels[channel_id] = Channel(channel_id, server.id, name, kind, parent_id)
+        self._homes[channel_id] = server.id
+        if kind is Kind.THREAD and parent_id:
+            server.threads[parent_id].add(channel_id)
+        if not kind.is_thread:
+            server.gates.pop(channel_id, None)
+            if not flags & _OBFUSCATED and "permission_overwrites" in data:
+                overwrites = tuple(map(_overwrite, data["permission_overwrites"]))
+                server.gates[channel_id] = Gate(overwrites, bool(data.get("nsfw")), bool(flags & _SPOILER))
+            server.changed()
+        return channel
+
+    def remove_channel(self, channel_id: int) -> None:
+        if server := self.server_of(channel_id):
+            channel = server.channels.pop(channel_id)
+            server.gates.pop(channel_id, None)
+            server.thread_members.pop(channel_id, None)
+            server.threads.get(channel.parent_id or 0, set()).discard(channel_id)
+
+    def _join(self, data: Raw) -> None:
+        server = Server(int(data["id"]), self.bot_id)
+        self._describe(server, data)
+        for channel in (*data["channels"], *data.get("threads", ())):
+            self.put_channel(server, channel)
+        for member in data.get("members", ()):
+            self._put_member(server, member)
+        server.members_complete = len(server.members) == data.get("member_count")
+        self._chunks[server.id] = {}
+        if not server.members_complete:
+            self._newer_than_list[server.id] = set()
+        self.servers[server.id] = server
+
+    def _describe(self, server: Server, data: Raw) -> None:
+        server.owner_id, server.locale = int(data["owner_id"]), data.get("preferred_locale") or ""
+        if "roles" in data:
+            server.roles.clear()
+            for role in data["roles"]:
+                self._put_role(server, role)
+        server.changed()
+
+    def _put_role(self, server: Server, role: Raw) -> None:
+        role_id = int(role["id"])
+        server.roles[role_id], server.role_names[role_id] = int(role["permissions"]), storable(role["name"])
+        if (role.get("tags") or {}).get("bot_id") == str(self.bot_id):
+            server.bot_role = role_id
+        server.changed()
+
+    def _put_member(self, server: Server, member: Raw) -> None:
+        member_id, until = int(member["user"]["id"]), member.get("communication_disabled_until")
+        server.nicknames.pop(member_id, None)
+        if member.get("nick"):
+            server.nicknames[member_id] = member["nick"]
+        if server.members.put(member_id, map(int, member["roles"]), datetime.fromisoformat(until) if until else None):
+            server.changed()
+
+    def _remove_member(self, server: Server, member_id: int) -> None:
+        self._newer_than_list.get(server.id, set()).add(member_id)
+        server.members.remove(member_id)
+        for members in server.thread_members.values():
+            members.discard(member_id)
+        server.changed()
+
+    def _put_chunk(self, server: Server, chunk: Raw) -> None:
+        if server.members_complete:
+            return
+        for member in chunk["members"]:
+            if int(member["user"]["id"]) not in self._newer_than_list[server.id]:
+                self._put_member(server, member)
+        # Chunks are counted by request, as a second list may be cut differently from one that broke off.
+        arrived = self._chunks[server.id].setdefault(chunk.get("nonce"), set())
+        arrived.add(chunk["chunk_index"])
+        if len(arrived) == chunk["chunk_count"]:
+            server.members_complete = True
+            del self._newer_than_list[server.id]
+
+
+def _concerns_bot(bot_id: int, event: str, data: Raw) -> bool:
+    """Whether an event could change which channels the bot can read."""
+    if event.startswith("GUILD_MEMBER_"):
+        return int(data["user"]["id"]) == bot_id
+    return event.startswith(("CHANNEL_", "GUILD_ROLE_")) or event in ("GUILD_UPDATE", "THREAD_MEMBERS_UPDATE")
+
+
+def _overwrite(data: Raw) -> Overwrite:
+    return Overwrite(int(data["id"]), data["type"] == 1, int(data["allow"]), int(data["deny"]))

@@ -1,0 +1,40 @@
+"""People, places and scopes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int  # their Discord account
+    name: str
+
+
+OPERATOR = Person(0, "operator")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a reply will appear."""
+
+    server_id: int | None  # None in a DM
+    channel_id: int
+    private: bool  # only the asker will see it
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The channels and threads that a reply may draw on. Every read of stored content takes one."""
+
+    channels: frozenset[int] = frozenset()
+
+    def __contains__(self, channel_id: int) -> bool:
+        return channel_id in self.channels
+
+    def narrowed(self, channels: set[int] | frozenset[int]) -> "Scope":
+        return Scope(self.channels & channels)
+
+    @cached_property
+    def sql(self) -> str:
+        """The argument for `channel_id = ANY(%s::bigint[])`."""
+        return "{" + ",".join(map(str, self.channels)) + "}"

@@ -1,0 +1,104 @@
+"""Keeps only the sentences of a model's answer that cite evidence it was shown, and adds no link of its own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bot.answering.evidence import Evidence
+from bot.language.markdown import links
+from bot.messages import Message
+from bot.turn import Reply
+
+_THINKING = re.compile(r"<(think|thinking|reasoning|tool_call)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL)
+_MARKS = r"\[\^?\d{1,3}(?:\s*[,;–-]\s*\d{1,3})*\]"
+_CITATION = re.compile(rf"`[^`\n]*`|( ?{_MARKS})")  # `items[0]` in code is not one
+_MASKED_LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\(<?([^()\s<>]*)>?\)")
+_ABBREVIATION = r"(?<!\b[A-Z])(?<!\b[DMS]r)(?<!\bMs)(?<!\b[DS]ra)(?<!\bMrs)(?<!\bvs)(?<!e\.g)(?<!i\.e)(?<!^\d)(?<!^\d\d)"
+# A sentence has ended once the next has begun, for until then a citation may still follow.
+_SENTENCE_END = re.compile(
+    rf"(?:(?:{_ABBREVIATION}\.|[!?…])[)\"”’*_]*(?: ?{_MARKS})*\.? +(?=[^\sa-zà-ÿ\[])|(?<=\])\. +(?=[^\s\[])"
+    rf"|[。！？](?: ?{_MARKS})* *(?=[^\s\[])|\n\s*(?=\S))",
+    re.MULTILINE,
+)
+_CODE_BLOCK = re.compile(r"(```.*?(?:```|\Z))", re.DOTALL)
+_MACHINERY = re.compile(
+    r"\b[A-Z]{2,}(?:_[A-Z]+)+\b|<\|[^\n]{0,40}?\|>|</?(?:tool|function|invoke)\w*"
+    r"|\{\s*\"(?:name|tool\w*|function|arguments|query)\"\s*:"
+)
+
+
+def cite(number: int, message: Message) -> str:
+    return f"[[{number}]](<{message.url}>)"
+
+
+@dataclass(frozen=True)
+class _Piece:
+    text: str
+    is_code: bool = False
+
+
+def grounded(answer: str, evidence: Evidence, *, finished: bool) -> Reply | None:
+    """What can be shown of an answer so far, with its citations as links; None if nothing can."""
+    pieces = list(_pieces(_THINKING.sub("", answer)))
+    kept: list[_Piece] = []
+    waiting: list[_Piece] = []  # a lead-in or a code block, which stands or falls with its neighbour
+    follows_cited = False
+    for piece in pieces if finished else pieces[:-1]:
+        numbers = [] if piece.is_code else _numbers(piece.text)
+        if not _is_sound(piece, numbers, evidence):
+            waiting, follows_cited = [], False
+        elif numbers or (piece.is_code and follows_cited):
+            kept += [*waiting, piece]
+            waiting, follows_cited = [], not piece.is_code
+        elif piece.is_code:
+            waiting = [*waiting[-1:], piece]
+        else:
+            waiting, follows_cited = [piece] if piece.text.rstrip("* \n").endswith(":") else [], False
+            if kept and "\n" in piece.text and not kept[-1].text.endswith("\n") and not waiting:
+                kept.append(_Piece("\n"))
+    return _linked(kept, evidence)
+
+
+def _pieces(answer: str) -> Iterator[_Piece]:
+    for position, part in enumerate(_CODE_BLOCK.split(answer)):
+        if position % 2:
+            yield _Piece(f"{part}\n" if part.count("```") == 2 else f"{part}\n```\n", is_code=True)
+            continue
+        # A citation that the model made a link of is still a citation; any other link loses its disguise.
+        part = re.sub(rf"\[?({_MARKS})\]?\([^()\s]*\)", r"\1", part)
+        part = _MASKED_LINK.sub(r"\1 (\2)", part)
+        cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(part)), len(part)]
+        yield from (_Piece(part[start:end]) for start, end in zip(cuts, cuts[1:], strict=False) if part[start:end].strip())
+
+
+def _numbers(text: str) -> list[int]:
+    marks = " ".join(_CITATION.findall(text))
+    spans = re.findall(r"(\d+)(?:\s*[–-]\s*(\d+))?", marks)
+    return [number for first, last in spans for number in range(int(first), max(int(first), int(last or 0)) + 1)]
+
+
+def _is_sound(piece: _Piece, numbers: list[int], evidence: Evidence) -> bool:
+    known_links = {*links(evidence.text), *(message.url for message in evidence.messages)}
+    return (
+        all(1 <= number <= len(evidence.messages) for number in numbers)
+        and known_links.issuperset(links(piece.text))
+        and all(found in evidence.text for found in _MACHINERY.findall(piece.text))
+        and evidence.fence not in piece.text
+    )
+
+
+def _linked(pieces: list[_Piece], evidence: Evidence) -> Reply | None:
+    """Numbers the citations afresh, in the order in which the reader meets them."""
+    order: dict[int, int] = {}
+
+    def link(match: re.Match[str]) -> str:
+        if not match[1]:
+            return match[0]
+        numbers = dict.fromkeys(_numbers(match[1]))
+        return "".join(" " + cite(order.setdefault(n, len(order) + 1), evidence.messages[n - 1]) for n in numbers)
+
+    # Whatever is left of a masked link is broken, so that it cannot hide where it leads.
+    text = "".join(p.text if p.is_code else _CITATION.sub(link, p.text.replace("](", "] (")) for p in pieces).strip()
+    if not any(re.search(r"\w", _CITATION.sub(lambda match: "" if match[1] else match[0], p.text)) for p in pieces):
+        return None
+    return Reply(text, tuple(evidence.messages[number - 1] for number in order), tuple(evidence.messages))

@@ -1,0 +1,44 @@
+"""An answer made of the messages themselves, which needs no chat model."""
+
+from collections.abc import Mapping, Sequence
+
+from bot.answering.citations import cite
+from bot.answering.evidence import show
+from bot.language.locales import day, say
+from bot.language.markdown import escape, excerpt
+from bot.language.question import Question, QuestionReader
+from bot.messages import Message
+from bot.turn import Reply, Request
+
+
+async def quote(
+    reader: QuestionReader,
+    request: Request,
+    question: Question,
+    heading: str,
+    messages: Sequence[Message],
+    prompts: Mapping[int, Message],
+    size: int = 350,
+) -> Reply:
+    """`prompts` holds, by a reply's id, the message that it answers."""
+    locale, lines = request.locale, [heading]
+    asked = [prompts[message.id] for message in messages if message.id in prompts]
+    context = {shown.message.id: shown.message for shown in await show(reader, request.scope, asked)}
+    quoted = await show(reader, request.scope, messages)
+    for number, shown in enumerate(quoted, 1):
+        message = shown.message
+        byline = say(
+            locale,
+            "forwarded_quote" if message.forwarded else "quote",
+            author=escape(message.author),
+            channel=f"#{escape(shown.channel[1:])}",
+            date=day(locale, message.sent_at.astimezone(request.now.tzinfo).date()),
+        )
+        lines.append(f"{byline} {cite(number, message)}")
+        if message.id in prompts and (prompt := context.get(prompts[message.id].id)):
+            text = escape(excerpt(prompt.text, question.topic, 120))
+            author = say(locale, "unknown_author") if prompt.forwarded else escape(prompt.author)
+            lines.append(f"> -# {say(locale, 'in_reply_to', author=author, text=text)}")
+        lines.append(f"> {escape(excerpt(message.text, question.topic, size))}")
+    cited = tuple(shown.message for shown in quoted)
+    return Reply("\n".join(lines), cited, (*cited, *context.values()), context=tuple(context.values()))

@@ -1,0 +1,81 @@
+"""The `earshot` command: its arguments, its log and how it ends."""
+
+import argparse
+import asyncio
+import logging
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from bot.errors import Problem, first_line
+from bot.messages import LAST_ID
+
+
+def _channel_id(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= LAST_ID):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a channel id")
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    earshot = argparse.ArgumentParser(
+        "earshot",
+        description="A Discord server's memory. With no command, it runs the bot, or the sample if no token is set.",
+    )
+    commands = earshot.add_subparsers(dest="command", metavar="COMMAND")
+    commands.add_parser("run", help="run the bot")
+    chat = commands.add_parser("chat", help="talk to the archive in the terminal")
+    chat.add_argument("--sample", action="store_true", help="use the sample server, as an empty archive does")
+    load = commands.add_parser("import", help="import DiscordChatExporter JSON")
+    load.add_argument("--no-embed", action="store_true", help="return once the messages can be found by their words")
+    load.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file or a folder")
+    search = commands.add_parser("search", help="list the evidence for a question")
+    search.add_argument("--fast", action="store_true", help="skip reranking")
+    search.add_argument("--channel", action="append", type=_channel_id, metavar="ID", help="only there; repeatable")
+    ask = commands.add_parser("ask", help="answer a question")
+    ask.add_argument("--dry-run", action="store_true", help="only name the cog that the words route to")
+    for command in (search, ask):
+        command.add_argument("--json", action="store_true", help="print one line of JSON for each question")
+        command.add_argument("question", nargs="+", metavar="QUESTION", help="or - for one a line from standard input")
+    return earshot
+
+
+def main() -> None:
+    arguments = parser().parse_args()
+    os.umask(0o077)
+    # The models have threads of their own, and numpy's would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    for name, level in {"bot": "INFO", "cogs": "INFO", "discord.client": "ERROR", "psycopg.pool": "ERROR"}.items():
+        logging.getLogger(name).setLevel(level)
+    try:
+        sys.exit(asyncio.run(_run(arguments)))
+    except Problem as problem:
+        sys.exit(f"earshot: {problem}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+async def _run(arguments: argparse.Namespace) -> int:
+    # Imported here so that --help is instant.
+    import psycopg
+
+    from bot.frontends import shell
+    from bot.settings import Settings, load_env_file, read
+
+    task = asyncio.current_task()
+    assert task
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is not signal.SIG_IGN:  # as under nohup
+            asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
+    load_env_file()
+    with suppress(asyncio.CancelledError):
+        try:
+            return await shell.COMMANDS[arguments.command](read(Settings), arguments)
+        except psycopg.OperationalError as error:
+            raise Problem(f"The database failed: {first_line(error)}. Check it, then run this again.") from None
+    return 0 if arguments.command in (None, "run", "chat") else 130

@@ -1,0 +1,28 @@
+"""Where Earshot's own files are, in a checkout or an installed wheel."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parent
+IN_CHECKOUT = not (_PACKAGE / "bundled").is_dir()
+ROOT = _PACKAGE.parent if IN_CHECKOUT else _PACKAGE / "bundled"
+HOME = ROOT if IN_CHECKOUT else Path.cwd()  # holds `.env`, and anchors the paths in it
+DEFAULT_DATA_DIR = ROOT / "data" / "state" if IN_CHECKOUT else platformdirs.user_data_path("earshot")
+CACHE_DIR = platformdirs.user_cache_path("earshot")
+
+
+def prompt(name: str) -> str:
+    return (ROOT / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keeps other processes out of a step that must run alone."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

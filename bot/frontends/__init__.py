@@ -1,0 +1,1 @@
+"""Ways in. A front end only translates, and says who can read a place."""

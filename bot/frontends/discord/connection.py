@@ -1,0 +1,107 @@
+"""py-cord, as the transport: it keeps the gateway alive and obeys rate limits.
+
+Its model of servers is left out. That model drops events for what it has not cached, and its
+permission helpers let outsiders read private threads and voice chat.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import aiohttp
+import discord
+from discord.http import Route
+
+from bot.access.directory import Raw
+from bot.contracts import Gone, Hidden, Unavailable
+from bot.errors import Problem, first_line
+
+_EVENTS = """
+    READY RESUMED RATE_LIMITED INTERACTION_CREATE GUILD_CREATE GUILD_UPDATE GUILD_DELETE GUILD_ROLE_CREATE
+    GUILD_ROLE_UPDATE GUILD_ROLE_DELETE GUILD_MEMBER_ADD GUILD_MEMBER_UPDATE GUILD_MEMBER_REMOVE GUILD_MEMBERS_CHUNK
+    CHANNEL_CREATE CHANNEL_UPDATE CHANNEL_DELETE THREAD_CREATE THREAD_UPDATE THREAD_DELETE THREAD_LIST_SYNC
+    THREAD_MEMBERS_UPDATE MESSAGE_CREATE MESSAGE_UPDATE MESSAGE_DELETE MESSAGE_DELETE_BULK
+"""
+_PORTAL = "https://discord.com/developers/applications"
+_UNKNOWN_CHANNEL = 10003
+_NETWORK = (OSError, aiohttp.ClientError, TimeoutError)
+
+
+class Refused(Unavailable):
+    """Discord understood the request and turned it down."""
+
+    def __init__(self, error: discord.HTTPException) -> None:
+        super().__init__(first_line(error))
+        self.code = error.code
+
+
+class _Route(Route):
+    @property
+    def bucket(self) -> str:
+        # Otherwise every interaction would wait behind every other, and miss its three seconds.
+        return f"{self.method}:{super().bucket}:{self.webhook_token}"
+
+
+class _Client(discord.Client):
+    def __init__(self, disconnected: Callable[[], None]) -> None:
+        intents = discord.Intents(guilds=True, members=True, messages=True, message_content=True)
+        super().__init__(intents=intents, max_messages=None)
+        self._disconnected = disconnected
+
+    def dispatch(self, event: str, *args: Any, **kwargs: Any) -> None:
+        if event == "disconnect":
+            self._disconnected()
+        super().dispatch(event, *args, **kwargs)
+
+
+class Connection:
+    def __init__(self, api_url: str, heard: Callable[[str, Raw], None], disconnected: Callable[[], None]) -> None:
+        Route.API_BASE_URL = api_url.rstrip("/") + "/v{API_VERSION}"
+        self._client = _Client(disconnected)
+        self._client._connection.parsers = {event: partial(heard, event) for event in _EVENTS.split()}
+
+    async def log_in(self, token: str) -> None:
+        try:
+            await self._client.login(token)
+        except discord.LoginFailure:
+            raise Problem(f"Discord rejected DISCORD_TOKEN. Reset the token under Bot at {_PORTAL}.") from None
+        except (discord.HTTPException, *_NETWORK) as error:
+            raise Problem(f"Cannot reach Discord: {first_line(error)}. Check the network and DISCORD_API_URL.") from None
+
+    async def listen(self) -> None:
+        try:
+            await self._client.connect()
+        except discord.PrivilegedIntentsRequired:
+            raise Problem(
+                f"Discord refused the bot's intents. Turn on Server Members and Message Content under Bot at {_PORTAL}."
+            ) from None
+        except discord.ConnectionClosed as closed:
+            raise Problem(
+                f"Discord closed the gateway with code {closed.code}. Check DISCORD_TOKEN, then start again."
+            ) from None
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def request_members(self, server_id: int) -> None:
+        await self._client.ws.request_chunks(server_id, query="", limit=0, nonce=secrets.token_hex(8))
+
+    async def call(self, method: str, path: str, body: Any = None, query: Raw | None = None, **ids: Any) -> Any:
+        """Raises Hidden, Gone or Unavailable."""
+        options = {**({"json": body} if body is not None else {}), **({"params": query} if query else {})}
+        while True:
+            try:
+                return await self._client.http.request(_Route(method, path, **ids), **options)
+            except discord.HTTPException as error:
+                if error.status == 429:  # py-cord waits out only those that come by way of Discord's own proxy
+                    await asyncio.sleep(float(error.response.headers.get("Retry-After", 5)))
+                    continue
+                if error.status == 403:
+                    raise Hidden(first_line(error)) from None
+                if error.code == _UNKNOWN_CHANNEL:
+                    raise Gone(first_line(error)) from None
+                raise Refused(error) if error.status < 500 else Unavailable(first_line(error)) from None
+            except _NETWORK as error:
+                raise Unavailable(first_line(error)) from None

@@ -1,0 +1,48 @@
+"""Applies events to the archive one at a time, in order, and loses none to a database that is briefly away."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+import psycopg
+
+from bot.errors import first_line
+
+log = logging.getLogger(__name__)
+
+Work = Callable[[], Awaitable[object]]
+
+
+class Inbox:
+    def __init__(self) -> None:
+        self._queue: asyncio.Queue[Work] = asyncio.Queue()
+
+    def put(self, work: Work) -> None:
+        self._queue.put_nowait(work)
+
+    async def caught_up(self) -> None:
+        """Returns when everything put so far is done, so that a question sees a deletion that came before it."""
+        reached = asyncio.Event()
+
+        async def mark() -> None:
+            reached.set()
+
+        self.put(mark)
+        await reached.wait()
+
+    async def run(self) -> None:
+        while True:
+            work = await self._queue.get()
+            while not await _done(work):
+                await asyncio.sleep(1)
+
+
+async def _done(work: Work) -> bool:
+    try:
+        await work()
+    except psycopg.OperationalError as error:
+        log.warning("Waiting for the database: %s", first_line(error))
+        return False
+    except Exception:
+        log.exception("An event could not be applied; the next pass over its channel will make up for it")
+    return True

@@ -1,0 +1,105 @@
+"""What cogs may ask of Discord."""
+
+import asyncio
+import time
+from typing import Any
+
+from bot.access.directory import Directory, Raw
+from bot.access.server import MANAGE_THREADS, Server
+from bot.contracts import PAGE, Hidden
+from bot.frontends.discord import translate
+from bot.frontends.discord.connection import Connection, Refused
+from bot.frontends.discord.posts import quiet
+from bot.messages import Kind, Message
+
+UNKNOWN_MESSAGE = 10008
+_READS_A_SECOND = 30  # of Discord's 50, which leaves room for replies
+
+
+class DiscordPlatform:
+    def __init__(self, connection: Connection, directory: Directory) -> None:
+        self._connection, self._directory = connection, directory
+        self._next_read = 0.0
+
+    async def history(self, channel_id: int, before: int | None) -> list[Message]:
+        query = {"limit": PAGE, **({"before": before} if before else {})}
+        page = await self._read("/channels/{channel_id}/messages", channel_id, query)
+        server = self._server(channel_id)
+        return [translate.message(data, server) for data in page]
+
+    async def message(self, channel_id: int, message_id: int) -> Message | None:
+        try:
+            data = await self._read("/channels/{channel_id}/messages/{message_id}", channel_id, message_id=message_id)
+        except Refused as refusal:
+            if refusal.code == UNKNOWN_MESSAGE:
+                return None
+            raise
+        return translate.message(data, self._server(channel_id))
+
+    async def look_up(self, channel_id: int) -> None:
+        if self._directory.channel(channel_id) is None:
+            data = await self._read("/channels/{channel_id}", channel_id)
+            server = self._directory.servers.get(int(data.get("guild_id") or 0))
+            if server and channel_id not in server.channels:  # an event that came meanwhile is newer
+                self._directory.put_channel(server, data)
+        server = self._server(channel_id)
+        if server.channels[channel_id].kind is Kind.PRIVATE_THREAD:
+            await self._list_members(server, channel_id)
+
+    async def list_archived_threads(self, channel_id: int, *, private: bool) -> None:
+        server, path = self._server(channel_id), "/channels/{channel_id}/threads/archived/public"
+        joined_only = private and not server.can(server.bot_id, MANAGE_THREADS, channel_id)
+        if private:
+            path = "/channels/{channel_id}" + "/users/@me" * joined_only + "/threads/archived/private"
+        query: Raw = {"limit": PAGE}
+        while True:
+            page = await self._read(path, channel_id, query)
+            for thread in page["threads"]:
+                if int(thread["id"]) not in server.channels:
+                    self._directory.put_channel(server, thread)
+            if not (page["has_more"] and page["threads"]):
+                return
+            last = page["threads"][-1]
+            query["before"] = last["id"] if joined_only else last["thread_metadata"]["archive_timestamp"]
+
+    async def post(self, channel_id: int, text: str) -> None:
+        channel = self._directory.channel(channel_id)
+        if channel and channel.kind is Kind.FORUM:
+            path, body = "/channels/{channel_id}/threads", {"name": "Earshot", "message": quiet(text)}
+        else:
+            path, body = "/channels/{channel_id}/messages", quiet(text)
+        await self._connection.call("POST", path, body, channel_id=channel_id)
+
+    async def tell(self, person_id: int, text: str) -> None:
+        dm = await self._connection.call("POST", "/users/@me/channels", {"recipient_id": str(person_id)})
+        await self.post(int(dm["id"]), text)
+
+    async def _list_members(self, server: Server, thread_id: int) -> None:
+        while True:
+            changes, members = server.thread_changes[thread_id], set[int]()
+            query: Raw = {"with_member": "true", "limit": PAGE}
+            try:
+                while True:
+                    page = await self._read("/channels/{channel_id}/thread-members", thread_id, query)
+                    members.update(int(member["user_id"]) for member in page)
+                    if len(page) < PAGE:
+                        break
+                    query["after"] = max(members)
+            except Exception:
+                server.thread_members.pop(thread_id, None)
+                raise
+            if changes == server.thread_changes[thread_id]:
+                server.thread_members[thread_id] = members
+                return
+
+    async def _read(self, path: str, channel_id: int, query: Raw | None = None, **ids: int) -> Any:
+        now = time.monotonic()
+        turn = max(self._next_read, now - 0.3)
+        self._next_read = turn + 1 / _READS_A_SECOND
+        await asyncio.sleep(turn - now)
+        return await self._connection.call("GET", path, query=query, channel_id=channel_id, **ids)
+
+    def _server(self, channel_id: int) -> Server:
+        if server := self._directory.server_of(channel_id):
+            return server
+        raise Hidden(f"channel {channel_id} is in none of the bot's servers")

@@ -1,0 +1,126 @@
+"""Shows a reply in Discord: split to fit, edited as it grows, pinging nobody and unfurling nothing."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, Protocol
+
+from bot.access.directory import Raw
+from bot.contracts import Gone, Hidden, Unavailable
+from bot.frontends.discord.connection import Connection
+from bot.language.markdown import split
+from bot.turn import Button, Reply
+
+SUPPRESS_EMBEDS = 1 << 2
+EPHEMERAL = 1 << 6
+_SECONDS_BETWEEN_EDITS = 1.0
+
+
+def quiet(text: str, flags: int = 0) -> Raw:
+    """An edit forgets these settings, so every send and every edit is made from this."""
+    return {"content": text, "allowed_mentions": {"parse": [], "replied_user": False}, "flags": SUPPRESS_EMBEDS | flags}
+
+
+class Destination(Protocol):
+    async def send(self, position: int, body: Raw) -> Raw: ...
+
+    async def change(self, method: str, message_id: int, body: Raw | None = None) -> Any: ...
+
+
+class InChannel:
+    """A reply to a message."""
+
+    def __init__(self, connection: Connection, channel_id: int, question_id: int) -> None:
+        self._connection, self._channel_id, self._question_id = connection, channel_id, question_id
+        self._sent = 0
+
+    async def send(self, position: int, body: Raw) -> Raw:
+        # With a nonce, a send that is retried after a lost response appears once.
+        body = {**body, "nonce": f"{self._question_id}-{self._sent}", "enforce_nonce": True}
+        if position == 0:
+            body["message_reference"] = {"message_id": str(self._question_id), "fail_if_not_exists": False}
+        sent: Raw = await self._connection.call("POST", "/channels/{channel_id}/messages", body, channel_id=self._channel_id)
+        self._sent += 1
+        return sent
+
+    async def change(self, method: str, message_id: int, body: Raw | None = None) -> Any:
+        path = "/channels/{channel_id}/messages/{message_id}"
+        return await self._connection.call(method, path, body, channel_id=self._channel_id, message_id=message_id)
+
+
+class InInteraction:
+    """A reply to a command or a button that has been acknowledged."""
+
+    _PATH = "/webhooks/{webhook_id}/{webhook_token}"
+
+    def __init__(self, connection: Connection, interaction: Raw, private: bool) -> None:
+        self._connection, self._private = connection, private
+        self._webhook = {"webhook_id": interaction["application_id"], "webhook_token": interaction["token"]}
+
+    async def send(self, position: int, body: Raw) -> Raw:
+        method, path = ("POST", self._PATH) if position else ("PATCH", self._PATH + "/messages/@original")
+        flags = body["flags"] | EPHEMERAL * (self._private and position > 0)
+        sent: Raw = await self._connection.call(method, path, {**body, "flags": flags}, **self._webhook)
+        return sent
+
+    async def change(self, method: str, message_id: int, body: Raw | None = None) -> Any:
+        path = self._PATH + "/messages/{message_id}"
+        return await self._connection.call(method, path, body, message_id=message_id, **self._webhook)
+
+
+class Post:
+    """`cleared` is asked just before each draft is shown. `shown` is told of each message that then holds one."""
+
+    def __init__(
+        self,
+        destination: Destination,
+        asker_id: int,
+        cleared: Callable[[Reply], Awaitable[bool]],
+        shown: Callable[[Reply, list[int]], Awaitable[None]],
+    ) -> None:
+        self._destination, self._asker_id, self._cleared, self._shown = destination, asker_id, cleared, shown
+        self._parts: list[tuple[int, Raw]] = []
+        self._draft: Reply | None = None
+        self._drafting: asyncio.Task[None] | None = None
+        self._finishing = asyncio.Event()
+
+    def draft(self, reply: Reply) -> None:
+        self._draft = reply
+        if self._drafting is None or self._drafting.done():
+            self._drafting = asyncio.create_task(self._show_drafts())
+
+    async def finish(self, reply: Reply) -> None:
+        self._finishing.set()
+        if self._drafting:
+            await self._drafting
+        await self._show(reply)
+
+    async def _show_drafts(self) -> None:
+        while self._draft and not self._finishing.is_set():
+            draft, self._draft = self._draft, None
+            with suppress(Hidden, Gone, Unavailable):  # the finished reply gets a try of its own
+                if await self._cleared(draft):
+                    await self._show(draft)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._finishing.wait(), _SECONDS_BETWEEN_EDITS)
+
+    async def _show(self, reply: Reply) -> None:
+        bodies = [{**quiet(part), "components": []} for part in split(reply.text)]
+        if reply.buttons:
+            bodies[-1]["components"] = [{"type": 1, "components": list(map(self._button, reply.buttons))}]
+        try:
+            for position, body in enumerate(bodies):
+                if position == len(self._parts):
+                    self._parts.append((int((await self._destination.send(position, body))["id"]), body))
+                elif body != self._parts[position][1]:
+                    await self._destination.change("PATCH", self._parts[position][0], body)
+                    self._parts[position] = self._parts[position][0], body
+            while len(self._parts) > len(bodies):
+                await self._destination.change("DELETE", self._parts[-1][0])
+                self._parts.pop()
+        finally:
+            await self._shown(reply, [message_id for message_id, _ in self._parts])
+
+    def _button(self, button: Button) -> Raw:
+        custom_id = f"{button.action}:{self._asker_id}:{button.argument}"
+        return {"type": 2, "style": 4 if button.dangerous else 2, "label": button.label, "custom_id": custom_id}

@@ -1,0 +1,86 @@
+"""Discord's raw messages, as Earshot's."""
+
+import re
+from datetime import UTC, datetime
+
+from bot.access.directory import Raw
+from bot.access.server import Server
+from bot.frontends.seen import visible_text
+from bot.messages import Message, digest, storable
+
+_SPOKEN = (0, 19, 20, 23)  # a plain message, a reply, and the results of commands; the rest are system notices
+_REPLY = 19
+_MARKUP = re.compile(r"<@([!&]?)(\d{1,19})>|<a?(:\w{1,32}:)\d+>|<t:(-?\d{1,11})(?::\w)?>")
+
+
+def names_of(user: Raw, server: Server | None) -> tuple[str, ...]:
+    """The name that people see comes first."""
+    nickname = server.nicknames.get(int(user["id"])) if server else None
+    names = nickname, user.get("global_name"), user.get("username")
+    return tuple(dict.fromkeys(storable(name) for name in names if name)) or ("unknown",)
+
+
+def is_spoken(data: Raw) -> bool:
+    return data.get("type", 0) in _SPOKEN
+
+
+def is_by_a_person(data: Raw) -> bool:
+    return is_spoken(data) and not data["author"].get("bot") and not data.get("webhook_id")
+
+
+def calls(server: Server | None, bot_id: int) -> re.Pattern[str]:
+    """Matches a mention of the bot, or of its role, which autocomplete offers under the same name."""
+    return re.compile(rf"<@!?{bot_id}>" + (f"|<@&{server.bot_role}>" if server and server.bot_role else ""))
+
+
+def is_for_bot(data: Raw, server: Server) -> bool:
+    replied_to = (data.get("referenced_message") or {}).get("author") or {}
+    called = calls(server, server.bot_id).search(data.get("content") or "")
+    return is_by_a_person(data) and bool(called or (reply_to(data) and replied_to.get("id") == str(server.bot_id)))
+
+
+def reply_to(data: Raw) -> int | None:
+    reference = data.get("message_reference") or {}
+    is_reply = data.get("type") == _REPLY and not reference.get("type")
+    return int(reference["message_id"]) if is_reply and reference.get("message_id") else None
+
+
+def mentions(data: Raw, server: Server | None) -> dict[int, str]:
+    holders = [data, *(snapshot["message"] for snapshot in data.get("message_snapshots") or ())]
+    return {int(user["id"]): names_of(user, server)[0] for held in holders for user in held.get("mentions") or ()}
+
+
+def message(data: Raw, server: Server) -> Message:
+    """System notices, the bot's posts and questions put to it are not evidence, so they get no text."""
+    author_id = int(data["author"]["id"])
+    name, *aliases = names_of(data["author"], server)
+    is_evidence = is_spoken(data) and author_id != server.bot_id and not is_for_bot(data, server)
+    written = visible_text(data) if is_evidence else ""
+    return Message(
+        id=int(data["id"]),
+        channel_id=int(data["channel_id"]),
+        server_id=server.id,
+        author_id=author_id,
+        author=name,
+        sent_at=datetime.fromisoformat(data["timestamp"]),
+        text=storable(readable(written, mentions(data, server), server)),
+        fingerprint=digest(written),
+        edited_at=datetime.fromisoformat(data["edited_timestamp"]) if data.get("edited_timestamp") else None,
+        reply_to=reply_to(data),
+        pinned=bool(data.get("pinned")),
+        forwarded=bool(data.get("message_snapshots")),
+        aliases=tuple(aliases),
+    )
+
+
+def readable(text: str, people: dict[int, str], server: Server) -> str:
+    def shown(markup: re.Match[str]) -> str:
+        kind, mentioned, emoji, seconds = markup.groups()
+        if seconds:
+            return f"{datetime.fromtimestamp(int(seconds), UTC):%Y-%m-%d %H:%M} UTC"
+        if mentioned:
+            names = server.role_names if kind == "&" else people
+            return "@" + (names.get(int(mentioned)) or server.nicknames.get(int(mentioned)) or "unknown")
+        return emoji
+
+    return _MARKUP.sub(shown, text)

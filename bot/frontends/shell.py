@@ -1,0 +1,176 @@
+"""What each of the `earshot` commands does. Each returns its exit status."""
+
+import json
+import logging
+import sys
+import time
+from argparse import Namespace
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
+
+from tqdm import tqdm
+
+from bot.app import LONGEST_QUESTION, App, open_app
+from bot.errors import Problem
+from bot.frontends import exports, terminal
+from bot.frontends.sample import SCHEMA, Sample
+from bot.models.providers import ModelFailed
+from bot.settings import Settings
+from bot.turn import Reply, Request
+
+log = logging.getLogger(__name__)
+
+_HOW_TO_GET_A_TOKEN = (
+    "DISCORD_TOKEN is not set. To get one, create an application at https://discord.com/developers/applications, "
+    "open Bot, turn on the Server Members and Message Content intents, press Reset Token, and put it in .env."
+)
+
+
+async def start(settings: Settings, arguments: Namespace) -> int:
+    if settings.discord_token:
+        return await run(settings, arguments)
+    print(_HOW_TO_GET_A_TOKEN, end="\n\n", file=sys.stderr)
+    return await chat(settings, Namespace(sample=True))
+
+
+async def run(settings: Settings, arguments: Namespace) -> int:
+    if not settings.discord_token:
+        raise Problem(_HOW_TO_GET_A_TOKEN)
+    from bot.frontends.discord.bot import DiscordBot  # py-cord is slow to import
+
+    async with open_app(settings) as app:
+        await DiscordBot(app).run(settings.discord_token.get_secret_value())
+    return 0
+
+
+async def chat(settings: Settings, arguments: Namespace) -> int:
+    if not arguments.sample:
+        async with open_app(settings) as app:
+            if (await app.archive.everything()).channels:
+                await _converse(app, None)
+                return 0
+    async with open_app(settings, SCHEMA) as app:
+        sample = Sample(app)
+        await sample.open()
+        await _converse(app, sample)
+    return 0
+
+
+async def _converse(app: App, sample: Sample | None) -> None:
+    await app.warm_up()
+    async with app.jobs():
+        await terminal.Chat(app, sample).run()
+
+
+async def import_(settings: Settings, arguments: Namespace) -> int:
+    files = [file for path in arguments.paths for file in exports.files_in(path)]
+    async with open_app(settings) as app:
+        with tqdm(desc="Reading", unit=" messages", disable=None) as bar:
+            outcome = await exports.import_files(app.archive, files, bar.update)
+        for fault in outcome.faults:
+            print(f"earshot: {terminal.printable(str(fault))}", file=sys.stderr)
+        if outcome.read and not arguments.no_embed:
+            await _embed(app)
+        if outcome.new:
+            await app.db.run("VACUUM (ANALYZE)")  # so that searches can be answered from indexes alone
+    log.info("Read %d messages, of which %d were new or newer.", outcome.read, outcome.new)
+    return 1 if outcome.faults else 0
+
+
+async def _embed(app: App) -> None:
+    try:
+        with tqdm(desc="Embedding", unit=" messages", disable=None) as bar:
+            await app.memory.embed_backlog(bar.update)
+    except ModelFailed as failure:
+        raise Problem(
+            f"The messages are imported, but embedding failed ({failure}). Check EMBEDDING_MODEL and import again."
+        ) from None
+
+
+async def search(settings: Settings, arguments: Namespace) -> int:
+    async with open_app(settings) as app:
+        only = await _with_threads(app, arguments.channel) if arguments.channel else None
+        await app.models.warm_up(reranker=not arguments.fast)
+        async for text in _questions(arguments):
+            began = time.perf_counter()
+            if len(text) > LONGEST_QUESTION:
+                raise Problem(f"A question is over {LONGEST_QUESTION} characters. Ask it more briefly.")
+            request = await terminal.request_for(app, text)
+            request = replace(request, scope=request.scope.narrowed(only)) if only else request
+            findings = await app.memory.find(request.scope, await app.reader.read(request), fast=arguments.fast)
+            texts = await app.reader.with_channel_names(request.scope, [m.text for m in findings.messages])
+            rows = [
+                {
+                    "id": str(message.id),
+                    "channel_id": str(message.channel_id),
+                    "author": f"forwarded by {message.author}" if message.forwarded else message.author,
+                    "timestamp": message.sent_at.isoformat(),
+                    "text": shown,
+                    "url": message.url,
+                }
+                for message, shown in zip(findings.messages, texts, strict=True)
+            ]
+            if arguments.json:
+                _emit(question=text, elapsed_ms=round((time.perf_counter() - began) * 1000, 1), messages=rows)
+                continue
+            for row in rows[:20]:
+                line = " ".join(f"{row['timestamp'][:10]} {row['author']}: {row['text']}".split())
+                print(f"{terminal.printable(line)[:300]}\n    {row['url']}")
+            print("" if rows else "Nothing found.", flush=True)
+    return 0
+
+
+async def _with_threads(app: App, channel_ids: list[int]) -> set[int]:
+    channels = await app.archive.channels(await app.archive.everything())
+    known = {*channels, *(channel.parent_id for channel in channels.values())}
+    if missing := [id_ for id_ in channel_ids if id_ not in known]:
+        raise Problem(f"The archive has no channel {missing[0]}. /channels in `earshot chat` lists those that it has.")
+    chosen = set(channel_ids)
+    for _ in ("a category's channels", "their threads"):
+        chosen |= {channel.id for channel in channels.values() if channel.parent_id in chosen}
+    return chosen
+
+
+async def ask(settings: Settings, arguments: Namespace) -> int:
+    async with open_app(settings) as app:
+        cog = "corpus"
+
+        async def answer(request: Request) -> Reply:
+            nonlocal cog
+            cog, reply = await app.ask(request)
+            return reply
+
+        async for text in _questions(arguments):
+            if arguments.dry_run:
+                intent = await app.router.route(text)
+                cog, reply = intent.cog.name if intent else "corpus", Reply("")
+            else:
+                reply = await app.respond(await terminal.request_for(app, text), answer)
+            if arguments.json:
+                _emit(question=text, cog=cog, answer=terminal.plain(reply.text), citations=[m.url for m in reply.citations])
+            else:
+                print(cog if arguments.dry_run else terminal.rendered(reply), flush=True)
+    return 0
+
+
+async def _questions(arguments: Namespace) -> AsyncIterator[str]:
+    if arguments.question != ["-"]:
+        yield " ".join(arguments.question)
+        return
+    async for line in terminal.lines():
+        if line:
+            yield line
+
+
+def _emit(**fields: object) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+COMMANDS: dict[str | None, Callable[[Settings, Namespace], Awaitable[int]]] = {
+    None: start,
+    "run": run,
+    "chat": chat,
+    "import": import_,
+    "search": search,
+    "ask": ask,
+}

@@ -1,0 +1,177 @@
+"""A conversation in the terminal: as the operator over the archive, or as anyone on the sample server."""
+
+import asyncio
+import os
+import re
+import sys
+import threading
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from bot.access.scope import OPERATOR, Person, Place, Scope
+from bot.app import App
+from bot.cog import ChannelId, Command, RoleId
+from bot.errors import Problem
+from bot.frontends.sample import SERVER, Sample
+from bot.language.locales import locale_of, nearest, say
+from bot.language.terms import fold
+from bot.messages import LAST_ID, storable
+from bot.turn import Button, Reply, Request
+
+_DM = Place(None, 0, private=True)
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MARKUP = re.compile(
+    r"(```.*?```|`[^`\n]*`)|\\([^\w\s]|_)|\[(\[\d+\])\]\(<[^>]*>\)|<(\w+://[^\s>]+)>|\*\*|(?<=^> )-# ", re.DOTALL | re.MULTILINE
+)
+
+
+def plain(markdown: str) -> str:
+    """People's text must not be able to drive the terminal."""
+    return printable(_MARKUP.sub(lambda match: "".join(filter(None, match.groups())), markdown))
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub("", text)
+
+
+def rendered(reply: Reply) -> str:
+    sources = [f"[{number}] {message.url}" for number, message in enumerate(reply.citations, 1)]
+    return "\n".join([plain(reply.text), *sources])
+
+
+async def request_for(app: App, text: str, person: Person = OPERATOR, place: Place = _DM) -> Request:
+    async def rescope() -> Scope:
+        return await app.archive.everything() if person == OPERATOR else app.directory.scope(person, place)
+
+    locale = locale_of(text, nearest(os.environ.get("LANG", "")))
+    now = datetime.now(app.settings.answer_timezone)
+    return Request(person, place, await rescope(), rescope, locale, now, storable(text))
+
+
+async def lines() -> AsyncIterator[str]:
+    """Standard input, read by a thread that cannot keep the process from ending."""
+    loop, queue = asyncio.get_running_loop(), asyncio.Queue[str | None](1)
+
+    def read() -> None:
+        with open(0, encoding="utf-8-sig", errors="replace", closefd=False) as source:  # noqa: PTH123
+            for line in source:
+                asyncio.run_coroutine_threadsafe(queue.put(line), loop).result()
+        asyncio.run_coroutine_threadsafe(queue.put(None), loop)
+
+    threading.Thread(target=read, daemon=True).start()
+    while (line := await queue.get()) is not None:
+        yield line.strip()
+
+
+class Chat:
+    def __init__(self, app: App, sample: Sample | None) -> None:
+        self._app, self._sample = app, sample
+        self._person = sample.people[0] if sample else OPERATOR
+        self._place, self._where = _DM, "DM"
+        self._buttons: tuple[Button, ...] = ()
+        self._locale = nearest(os.environ.get("LANG", ""))
+
+    async def run(self) -> None:
+        if sample := self._sample:
+            people, channels = ", ".join(person.name for person in sample.people), ", ".join(sample.channels)
+            print(self._say("sample", people=people, channels=channels, suggestions="\n  ".join(sample.suggestions)))
+        else:
+            print(self._say("operator"))
+        self._prompt()
+        async for line in lines():
+            if not sys.stdin.isatty():
+                print(printable(line))
+            if line in ("/quit", "/exit"):
+                return
+            try:
+                if line:
+                    await self._take(line)
+            except Problem as problem:
+                print(printable(str(problem)))
+            self._prompt()
+        print()
+
+    def _prompt(self) -> None:
+        print(f"\n{self._person.name} ({self._where})> " if self._sample else "\n> ", end="", flush=True)
+
+    async def _take(self, line: str) -> None:
+        name, _, rest = line.partition(" ")
+        if self._sample and name in ("/as", "/in"):
+            return self._move(self._sample, name, rest.strip())
+        request = await request_for(self._app, rest if name[0] == "/" else line, self._person, self._place)
+        pressed = next((button for button in self._buttons if fold(button.label) == fold(line)), None)
+        if pressed:
+            handler = partial(self._app.declared.actions[pressed.action].handler, argument=pressed.argument)
+        elif name[0] != "/":
+            handler = partial(self._app.answer)
+        elif command := self._app.declared.commands.get(name[1:].lower()):
+            arguments = await self._arguments(command, request, rest)
+            place = replace(self._place, private=self._place.private or command.is_private(arguments))
+            request = await request_for(self._app, rest, self._person, place)
+            handler = partial(command.handler, **arguments)
+        else:
+            raise Problem(self._say("no_command", name=name))
+        reply = await self._app.respond(request, handler)
+        self._buttons = reply.buttons
+        print(rendered(reply))
+        if reply.buttons:
+            print(self._say("buttons", labels=" / ".join(button.label for button in reply.buttons)))
+
+    def _move(self, sample: Sample, how: str, to: str) -> None:
+        person, place, where = self._person, self._place, self._where
+        if how == "/as":
+            people = {fold(person.name): person for person in sample.people}
+            person = people.get(fold(to)) or self._refuse([person.name for person in sample.people])
+        elif fold(to) == "dm":
+            place, where = _DM, "DM"
+        else:
+            name = fold(to).lstrip("#")
+            channel_id = sample.channels.get(name) or self._refuse([*sample.channels, "dm"])
+            place, where = Place(SERVER, channel_id, private=False), f"#{name}"
+        if place.server_id and not self._app.directory.servers[SERVER].can_read(person.id, place.channel_id):
+            print(self._say("shut_out", person=person.name, channel=where))
+            place, where = _DM, "DM"
+        self._person, self._place, self._where = person, place, where
+
+    def _refuse(self, choices: list[str]) -> Any:
+        raise Problem(self._say("choose", choices=", ".join(choices)))
+
+    async def _arguments(self, command: Command, request: Request, typed: str) -> dict[str, Any]:
+        """As in Discord, `name:value` gives an option. What is left over is the first argument."""
+        given = {}
+        for argument in command.arguments:
+            if argument.type is not str and (named := re.search(rf"\b{argument.name}: ?(\S+)", typed)):
+                given[argument.name], typed = named[1], typed.replace(named[0], "")
+        if typed.strip() and command.arguments:
+            first = command.arguments[0].name
+            given.setdefault(first, typed.strip().removeprefix(f"{first}:").strip())
+        values: dict[str, Any] = {}
+        for argument in command.arguments:
+            if argument.name in given:
+                values[argument.name] = await self._value(argument.type, given[argument.name], request)
+            elif argument.required:
+                raise Problem(self._say("missing", command=command.name, argument=argument.name))
+        return values
+
+    async def _value(self, kind: Any, typed: str, request: Request) -> Any:
+        if kind is bool:
+            return {"true": True, "false": False}[typed.lower()] if typed.lower() in ("true", "false") else self._refuse(["true", "false"])
+        if kind not in (ChannelId, RoleId):
+            return storable(typed)
+        if typed.isdecimal() and int(typed) <= LAST_ID:
+            return int(typed)
+        server = self._app.directory.servers.get(SERVER)
+        names = dict(server.role_names) if server else {}
+        if kind is ChannelId:
+            own = await request_for(self._app, "", self._person, replace(self._place, private=True))
+            names = {id_: channel.name for id_, channel in (await self._app.reader.channel_names(own.scope)).items()}
+        matches = [id_ for id_, name in names.items() if fold(name) == fold(typed.lstrip("#@"))]
+        if len(matches) != 1:
+            self._refuse([f"{names[id_]} ({id_})" for id_ in matches] or sorted(names.values())[:50])
+        return matches[0]
+
+    def _say(self, key: str, **values: object) -> str:
+        return say(self._locale, f"terminal.{key}", **values)

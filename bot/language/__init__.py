@@ -1,0 +1,1 @@
+"""Locales, search terms, Markdown, and the periods, people and channels named in text."""

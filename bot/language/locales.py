@@ -1,0 +1,68 @@
+"""Fixed text in each language. The core and every cog keep theirs in a `locales` folder of TOML files."""
+
+import re
+import tomllib
+from datetime import date
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from babel.dates import format_date
+from babel.lists import format_list
+
+DEFAULT = "en"
+LOCALES = (DEFAULT, "pt-BR")
+
+
+class Texts:
+    def __init__(self, package: str) -> None:
+        folder = files(package) / "locales"
+        self.tables = {locale: tomllib.loads((folder / f"{locale}.toml").read_text("utf-8")) for locale in LOCALES}
+
+    def get(self, locale: str, key: str) -> Any:
+        found: Any = self.tables[locale]
+        for part in key.split("."):
+            found = found[part]
+        return found
+
+    def everywhere(self, key: str) -> list[str]:
+        """A list's entries in every language."""
+        return [entry for locale in LOCALES for entry in self.get(locale, key)]
+
+    def __call__(self, locale: str, key: str, /, **values: object) -> str:
+        text = self.get(locale, key)
+        if isinstance(text, dict):
+            text = text["one" if values["count"] == 1 else "other"]
+        return str(text).format(**values)
+
+
+say = Texts("bot.language")
+
+
+@cache
+def function_words(locale: str) -> frozenset[str]:
+    return frozenset(say(locale, "words.function").split())
+
+
+def nearest(tag: str) -> str:
+    """Our locale for one of Discord's, or for LANG."""
+    return next((locale for locale in LOCALES if tag[:2] == locale[:2]), DEFAULT)
+
+
+def locale_of(text: str, otherwise: str) -> str:
+    """By counting function words, which on short chat beats statistical detectors."""
+    words = re.findall(r"\w+", text.lower())
+    accented = len(re.findall("[ãõçêô]", text.lower()))
+
+    def evidence(locale: str) -> tuple[int, bool]:
+        return sum(word in function_words(locale) for word in words) + accented * (locale == "pt-BR"), locale == otherwise
+
+    return max(LOCALES, key=evidence)
+
+
+def day(locale: str, when: date) -> str:
+    return format_date(when, "d MMM y", locale=locale.replace("-", "_"))
+
+
+def listing(locale: str, items: list[str]) -> str:
+    return format_list(items, locale=locale.replace("-", "_"))

@@ -1,0 +1,61 @@
+"""Discord's Markdown: keeping people's text as text, and splitting long replies."""
+
+import re
+
+from bot.language.terms import term_ids
+
+LIMIT = 2000
+LINK = re.compile(r"(?:\b[a-z][a-z0-9+.-]{0,20}://|\bwww\.|\bdiscord(?:app)?\.(?:gg|com)/)[^\s<>\"`]+", re.IGNORECASE)
+MESSAGE_LINK = re.compile(r"https://(?:\w+\.)?discord(?:app)?\.com/channels/(?:\d+|@me)/(\d{1,19})/(\d{1,19})\b")
+_SPECIAL = re.compile(r"[\\*~`|\[\]<]|(?<![^\W_])_|_(?![^\W_])|^[#>-]")
+_FENCE = re.compile(r"```(\w{0,20}(?=\n))?")
+
+
+def links(text: str) -> list[str]:
+    return [link.rstrip(".,;:!?)]*_~'|") for link in LINK.findall(text)]
+
+
+def escape(text: str) -> str:
+    """One line that shows the text as it was typed. Links stay clickable, and cannot be disguised."""
+    rest, shown = " ".join(text.split()), []
+    for link in links(rest):
+        before, _, rest = rest.partition(link)
+        shown += [_SPECIAL.sub(r"\\\g<0>", before), f"<{link}>" if "://" in link else _SPECIAL.sub(r"\\\g<0>", link)]
+    return "".join([*shown, _SPECIAL.sub(r"\\\g<0>", rest)])
+
+
+def excerpt(text: str, question: str, size: int) -> str:
+    """The stretch of a long text that has most to do with the question."""
+    if len(text) <= size:
+        return text
+    wanted, step = set(term_ids(question)), size // 4
+    starts = [*range(0, len(text) - size, step), len(text) - size]
+    start = max(starts, key=lambda start: len(wanted.intersection(term_ids(text[start : start + size]))))
+    part = text[start : start + size]
+    # Half a word reads badly, and half a link leads somewhere else.
+    if start:
+        part = "…" + re.sub(r"^\S*(?=\s)", "", part)
+    if start + size < len(text):
+        part = re.sub(r"(?<=\s)\S*$", "", part) + "…"
+    return part
+
+
+def split(text: str, limit: int = LIMIT) -> list[str]:
+    """Parts that each fit in a message and render on their own."""
+    parts = []
+    while _length(text) > limit:
+        room = text[: limit - 4]
+        while (over := _length(room) - limit + 4) > 0:
+            room = room[: -((over + 1) // 2)]
+        breaks = (room.rfind(mark, len(room) // 2) for mark in ("\n\n", "\n", " "))
+        cut = next((at for at in breaks if at > 0), len(room))
+        part, text = text[:cut], text[cut + (text[cut] in " \n") :]
+        if len(fences := _FENCE.findall(part)) % 2:
+            part, text = f"{part}\n```", f"```{fences[-1]}\n{text}"
+        parts.append(part)
+    return [part for part in (*parts, text) if part.strip()]
+
+
+def _length(text: str) -> int:
+    """In UTF-16 units, the stricter of the ways to count."""
+    return len(text.encode("utf-16-le", "replace")) // 2

@@ -1,0 +1,114 @@
+"""Messages and channels, and what can happen to them."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from hashlib import blake2b
+
+_EPOCH = datetime(2015, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+LAST_ID = 2**63 - 1
+
+
+def first_id_at(moment: datetime) -> int:
+    """Discord's ids start with their time, so a period is a range of ids."""
+    return min(max(0, (moment - _EPOCH) // _MILLISECOND << 22), LAST_ID)
+
+
+def time_of(snowflake: int) -> datetime:
+    return _EPOCH + (snowflake >> 22) * _MILLISECOND
+
+
+def digest(text: str) -> int:
+    """A hash that fits a bigint."""
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def storable(text: str) -> str:
+    """JSON can carry NULs and halves of surrogate pairs; Postgres cannot."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    VOICE = "voice"
+    FORUM = "forum"
+    CATEGORY = "category"
+    THREAD = "thread"
+    PRIVATE_THREAD = "private_thread"
+
+    @property
+    def is_thread(self) -> bool:
+        return self in (Kind.THREAD, Kind.PRIVATE_THREAD)
+
+    @property
+    def has_messages(self) -> bool:
+        return self not in (Kind.FORUM, Kind.CATEGORY)
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    id: int
+    server_id: int  # 0 for an imported DM
+    name: str
+    kind: Kind = Kind.TEXT
+    parent_id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: int
+    channel_id: int
+    server_id: int
+    author_id: int
+    author: str
+    sent_at: datetime
+    text: str  # what people see; channels stay as <#id> until read under a scope
+    fingerprint: int  # of the text as written, so that renaming a mentioned person is not an edit
+    edited_at: datetime | None = None
+    reply_to: int | None = None
+    pinned: bool = False
+    forwarded: bool = False  # the author passed these words on, and did not write them
+    aliases: tuple[str, ...] = ()  # the author's other names
+
+    @property
+    def url(self) -> str:
+        return f"https://discord.com/channels/{self.server_id or '@me'}/{self.channel_id}/{self.id}"
+
+
+@dataclass(frozen=True)
+class Said:
+    """A message was posted, or now reads like this."""
+
+    message: Message
+    edited: bool = False
+
+
+@dataclass(frozen=True)
+class Deleted:
+    channel_id: int
+    message_ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class ChannelDeleted:
+    channel_id: int
+
+
+@dataclass(frozen=True)
+class AccessChanged:
+    """A channel appeared or changed, or the bot gained or lost the right to read it."""
+
+    server_id: int
+    channel_id: int | None = None  # None: any of the server's channels
+    after_gap: bool = False  # events may have been missed
+
+
+@dataclass(frozen=True)
+class Renamed:
+    server_id: int
+    account_id: int
+    names: tuple[str, ...]
+
+
+Event = Said | Deleted | ChannelDeleted | AccessChanged | Renamed

@@ -1,0 +1,83 @@
+"""Embedding models: the local one, or any that litellm can reach."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+
+from bot.models.cores import Cores
+from bot.models.encoder import END, START, Encoder, Floats, batches
+from bot.models.providers import ModelFailed, Providers, Rejected
+
+LOCAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_TOKENS = 126
+_REMOTE_CHARACTERS = 2000
+_REMOTE_BATCH = 64
+
+
+class Embedder(Protocol):
+    name: str
+
+    async def question(self, text: str) -> Floats:
+        """A unit vector, at once. Raises ModelFailed."""
+
+    async def messages(self, texts: Sequence[str]) -> Sequence[Floats | None]:
+        """Unit vectors, in the background; None for a text that the model rejects. Raises ModelFailed."""
+
+
+class LocalEmbedder:
+    name = LOCAL
+
+    def __init__(self, cores: Cores) -> None:
+        self._cores, self._encoder = cores, Encoder(LOCAL)
+
+    async def question(self, text: str) -> Floats:
+        return (await self._cores.now(lambda: self._embed([self._tokens(text)])))[0]
+
+    async def messages(self, texts: Sequence[str]) -> list[Floats]:
+        inputs = await self._cores.later(lambda: [self._tokens(text) for text in texts])
+        groups = list(batches(inputs))
+        results = await asyncio.gather(
+            *(self._cores.later(partial(self._embed, [inputs[at] for at in group])) for group in groups)
+        )
+        vectors = {at: vector for pair in zip(groups, results, strict=True) for at, vector in zip(*pair, strict=True)}
+        return [vectors[at] for at in range(len(texts))]
+
+    def _tokens(self, text: str) -> list[int]:
+        return [START, *self._encoder.tokens(text, _TOKENS), END]
+
+    def _embed(self, batch: list[list[int]]) -> list[Floats]:
+        return [_unit(states.mean(axis=0)) for states in self._encoder.states(batch)]
+
+
+class RemoteEmbedder:
+    def __init__(self, providers: Providers, name: str) -> None:
+        self._providers, self.name = providers, name
+
+    async def question(self, text: str) -> Floats:
+        return (await self._embed([text], timeout=5))[0]
+
+    async def messages(self, texts: Sequence[str]) -> list[Floats | None]:
+        if len(texts) <= _REMOTE_BATCH:
+            try:
+                return list(await self._embed(texts))
+            except Rejected:
+                if len(texts) == 1:
+                    await self._embed(["Hello"])  # if it rejects this too, the text is not to blame
+                    return [None]
+        middle = len(texts) // 2
+        return [*await self.messages(texts[:middle]), *await self.messages(texts[middle:])]
+
+    async def _embed(self, texts: Sequence[str], timeout: float | None = None) -> list[Floats]:
+        async with self._providers.calling(self.name, timeout) as (litellm, options):
+            response = await litellm.aembedding(input=[text[:_REMOTE_CHARACTERS] for text in texts], **options)
+            rows = sorted(response.data, key=lambda row: row["index"])
+        if len(rows) != len(texts):
+            raise ModelFailed(f"{self.name} gave {len(rows)} vectors for {len(texts)} texts")
+        return [_unit(np.array(row["embedding"], np.float32)) for row in rows]
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / np.float32(np.linalg.norm(vector) or 1)

@@ -1,0 +1,76 @@
+"""Runs a local transformer over token ids. Both local models use the XLM-RoBERTa vocabulary."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.models.download import HEAD, PIECES, fetch
+
+Floats = NDArray[np.float32]
+
+START, END, UNKNOWN = 0, 2, 3
+CORES = min(os.cpu_count() or 1, 8)
+_loading = threading.Lock()
+
+
+class Encoder:
+    """Loads on first use, so that a command pays only for the models that it needs. Every method blocks."""
+
+    def __init__(self, repository: str) -> None:
+        self._repository = repository
+
+    @property
+    def _loaded(self) -> "_Loaded":
+        with _loading:
+            return _load(self._repository)
+
+    @property
+    def head(self) -> dict[str, Floats]:
+        """A classifier's weights."""
+        return self._loaded.head
+
+    def tokens(self, text: str, limit: int) -> list[int]:
+        pieces = self._loaded.pieces.encode(text[: limit * 12])[:limit]
+        # The models' ids are SentencePiece's plus one, except for the unknown piece.
+        return [piece + 1 if piece else UNKNOWN for piece in pieces]
+
+    def states(self, batch: Sequence[list[int]]) -> list[Floats]:
+        """Each input's last hidden states, without padding."""
+        padded = np.asarray(self._loaded.model.forward_batch(batch).last_hidden_state)
+        return [states[: len(tokens)] for states, tokens in zip(padded, batch, strict=True)]
+
+
+class _Loaded(NamedTuple):
+    pieces: Any
+    model: Any
+    head: dict[str, Floats]
+
+
+@cache
+def _load(repository: str) -> _Loaded:
+    import ctranslate2
+    import sentencepiece
+
+    folder = fetch(repository)
+    with np.load(folder / HEAD) as weights:
+        head = {name.removeprefix("classifier."): weights[name] for name in weights}
+    # At this model size, a batch for each core is faster than every core on one batch.
+    model = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=CORES, intra_threads=1)
+    return _Loaded(sentencepiece.SentencePieceProcessor(model_file=str(folder / PIECES)), model, head)
+
+
+def batches(inputs: Sequence[list[int]], tokens: int = 384) -> Iterator[list[int]]:
+    """Positions of inputs of like length, so that little time goes on padding."""
+    batch: list[int] = []
+    for position in sorted(range(len(inputs)), key=lambda position: len(inputs[position])):
+        if batch and (len(batch) + 1) * len(inputs[position]) > tokens:
+            yield batch
+            batch = []
+        batch.append(position)
+    if batch:
+        yield batch

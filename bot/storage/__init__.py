@@ -1,0 +1,1 @@
+"""Postgres: the pool, the schema, the archive and provenance."""

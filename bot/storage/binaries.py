@@ -1,0 +1,48 @@
+"""Installs conda-forge's Postgres and pgvector, once."""
+
+import asyncio
+import logging
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from bot.errors import Problem, first_line
+from bot.files import CACHE_DIR, locked
+
+log = logging.getLogger(__name__)
+
+VERSION = 18
+
+
+def postgres_programs() -> Path:
+    """The folder of `postgres`, `initdb` and the rest."""
+    # Root runs Postgres under another account, to which root's home is closed.
+    cache = Path("/var/cache/earshot") if os.geteuid() == 0 else CACHE_DIR
+    prefix = cache / f"postgres-{VERSION}"
+    if not (prefix / "ready").exists():
+        mask = os.umask(0o022)
+        try:
+            with locked(cache / "postgres.lock"):
+                if not (prefix / "ready").exists():
+                    log.info("Fetching Postgres (once, 42 MB)")
+                    shutil.rmtree(prefix, ignore_errors=True)
+                    asyncio.run(_install(prefix))
+                    (prefix / "ready").touch()
+        except Exception as error:
+            raise Problem(
+                f"Could not install Postgres in {cache}: {first_line(error)}. "
+                "Check the network and the free space, or set DATABASE_URL."
+            ) from error
+        finally:
+            os.umask(mask)
+    return prefix / "bin"
+
+
+async def _install(prefix: Path) -> None:
+    import rattler
+
+    wanted = [f"postgresql={VERSION}", "pgvector>=0.8"]
+    packages = await rattler.solve(["conda-forge"], wanted, virtual_packages=rattler.VirtualPackage.detect())
+    with tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
+        await rattler.install(packages, prefix, cache_dir=Path(downloads), show_progress=os.isatty(2))

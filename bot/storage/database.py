@@ -1,0 +1,108 @@
+"""The connection pool."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
+from psycopg_pool import AsyncConnectionPool
+
+from bot.errors import Problem, first_line
+from bot.settings import Settings
+from bot.storage.embedded import EmbeddedPostgres
+from bot.storage.migrations import migrate
+
+Connection = psycopg.AsyncConnection[Any]
+Arguments = Sequence[Any] | Mapping[str, Any] | None
+
+
+class Database:
+    def __init__(self, pool: AsyncConnectionPool[Connection], conninfo: str, server: EmbeddedPostgres | None) -> None:
+        self._pool, self.conninfo, self._server = pool, conninfo, server
+        self._open: ContextVar[Connection | None] = ContextVar("transaction", default=None)
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Connection]:
+        if connection := self._open.get():
+            yield connection
+        else:
+            async with self._pool.connection() as connection:
+                yield connection
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Connection]:
+        """Every query made inside the block, by whatever code, commits or fails together."""
+        async with self.connection() as connection, connection.transaction():
+            token = self._open.set(connection)
+            try:
+                yield connection
+            finally:
+                self._open.reset(token)
+
+    async def run(self, query: str, arguments: Arguments = None) -> int:
+        """Returns the number of rows affected."""
+        async with self.connection() as connection:
+            return (await connection.execute(query.encode(), arguments)).rowcount
+
+    async def rows(self, query: str, arguments: Arguments = None) -> list[Any]:
+        async with self.connection() as connection:
+            return await (await connection.execute(query.encode(), arguments, binary=True)).fetchall()
+
+    async def column(self, query: str, arguments: Arguments = None) -> list[Any]:
+        return [row[0] for row in await self.rows(query, arguments)]
+
+    async def value(self, query: str, arguments: Arguments = None) -> Any:
+        return next(iter(await self.column(query, arguments)), None)
+
+    async def keep_running(self) -> None:
+        if self._server:
+            await asyncio.to_thread(self._server.keep_running)
+
+
+@asynccontextmanager
+async def open_database(settings: Settings, schema: str | None = None) -> AsyncIterator[Database]:
+    """Connects and migrates. A `schema` keeps a second archive, such as the sample, apart from the real one."""
+
+    async def configure(connection: Connection) -> None:
+        await connection.execute("SET jit = off; SET TIME ZONE 'UTC'; SET hnsw.iterative_scan = relaxed_order")
+        if schema:
+            await connection.execute(sql.SQL("SET search_path = {}, public").format(sql.Identifier(schema)))
+
+    async with AsyncExitStack() as stack:
+        server = None
+        if settings.database_url:
+            conninfo = settings.database_url.get_secret_value()
+        else:
+            server = EmbeddedPostgres(settings.data_dir)
+            conninfo = await asyncio.to_thread(server.join)
+            stack.push_async_callback(asyncio.to_thread, server.leave)
+        async with await _connect(conninfo) as connection:
+            await migrate(connection, schema)
+        pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
+            conninfo,
+            # Never prepared: the right plan depends on how much of the archive a scope holds.
+            kwargs={"autocommit": True, "prepare_threshold": None},
+            min_size=2,
+            max_size=12,
+            configure=configure,
+            check=AsyncConnectionPool.check_connection,
+            open=False,
+        )
+        yield Database(await stack.enter_async_context(pool), conninfo, server)
+
+
+async def _connect(conninfo: str) -> Connection:
+    try:
+        conninfo_to_dict(conninfo)
+    except psycopg.Error:  # its text would repeat the password
+        raise Problem("DATABASE_URL is not valid. Write it as postgresql://user:password@host/database.") from None
+    try:
+        return await psycopg.AsyncConnection.connect(conninfo, autocommit=True, connect_timeout=10)
+    except psycopg.Error as error:
+        raise Problem(
+            f"Cannot reach the database: {first_line(error)}. Check DATABASE_URL, or unset it to use Earshot's own."
+        ) from None

@@ -1,0 +1,101 @@
+"""Derived data is readable only where all its sources are, and goes when any of them goes."""
+
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from bot.access.scope import Person, Scope
+from bot.errors import first_line
+from bot.messages import Message
+from bot.storage.archive import Archive
+from bot.storage.database import Database
+
+log = logging.getLogger(__name__)
+
+
+class SourceGone(Exception):
+    """A source was deleted or edited after it was read."""
+
+
+class Provenance:
+    def __init__(self, db: Database, archive: Archive) -> None:
+        self._db, self._archive = db, archive
+
+    async def hold(self, messages: Sequence[Message]) -> None:
+        """Raises SourceGone unless the messages still read the same. In a transaction, they then stay so."""
+        if not messages:
+            return
+        wanted = {(message.id, message.fingerprint) for message in messages}
+        query = "SELECT id, fingerprint FROM messages WHERE id = ANY(%s::bigint[]) ORDER BY id FOR SHARE"
+        if wanted - set(await self._db.rows(query, [[message.id for message in messages]])):
+            raise SourceGone
+
+    async def derive(self, messages: Sequence[Message], records: Sequence[int] = (), owner: Person | None = None) -> int:
+        """A record for a derived row to reference. Write that row in the same transaction."""
+        owners = set((await self._archive.people.ids([owner.id] if owner else [])).values())
+        async with self._db.transaction():
+            await self.hold(messages)
+            inherited = await self._db.rows(
+                "SELECT channel_ids, owner_id FROM derived WHERE id = ANY(%s::bigint[]) FOR SHARE", [list(records)]
+            )
+            if len(inherited) < len(set(records)):
+                raise SourceGone
+            channels = {message.channel_id for message in messages}.union(*(ids for ids, _ in inherited))
+            owners.update(owner_id for _, owner_id in inherited if owner_id)
+            if len(owners) > 1:
+                raise ValueError("one record cannot be private to two people")
+            record: int = await self._db.value(
+                "INSERT INTO derived (channel_ids, owner_id) VALUES (%s, %s) RETURNING id",
+                [sorted(channels), next(iter(owners), None)],
+            )
+            await self._db.run(
+                "INSERT INTO sources SELECT %s, * FROM unnest(%s::bigint[], ARRAY[]::bigint[]) "
+                "UNION ALL SELECT %s, NULL, unnest(%s::bigint[])",
+                [record, [message.id for message in messages], record, list(records)],
+            )
+            return record
+
+    async def readable(self, scope: Scope, person: Person, records: Sequence[int]) -> set[int]:
+        query = """
+            SELECT id FROM derived WHERE id = ANY(%s::bigint[]) AND channel_ids <@ %s::bigint[] AND (
+                owner_id IS NULL OR owner_id = (SELECT person_id FROM accounts WHERE platform = 'discord' AND id = %s)
+            )
+        """
+        return set(await self._db.column(query, [list(records), scope.sql, person.id]))
+
+    async def when_gone(
+        self, messages: Sequence[Message], kind: str, reference: dict[str, Any], instead_of: int | None = None
+    ) -> int | None:
+        """Queues a clean-up for when any of the messages goes, which may be now. `reference` holds no words."""
+        async with self._db.transaction():
+            if instead_of:
+                old = await self._db.value("DELETE FROM cleanups WHERE id = %s RETURNING derived_id", [instead_of])
+                await self._db.run("DELETE FROM derived WHERE id = %s", [old])
+            if not messages:
+                return None
+            try:
+                record = await self.derive(messages)
+            except SourceGone:
+                record = None
+            query = "INSERT INTO cleanups (derived_id, kind, reference) VALUES (%s, %s, %s) RETURNING id"
+            return int(await self._db.value(query, [record, kind, Jsonb(reference)]))
+
+    async def clean_up(self, kind: str, work: Callable[[dict[str, Any]], Awaitable[None]]) -> None:
+        """Does the due clean-ups of one kind. One that fails, or is cut short by a crash, comes due again."""
+        claim = """
+            UPDATE cleanups SET attempts = attempts + 1, not_before = now() + 2 ^ least(attempts + 1, 12) * interval '1s'
+            WHERE id = (
+                SELECT id FROM cleanups WHERE derived_id IS NULL AND kind = %s AND not_before <= now()
+                LIMIT 1 FOR UPDATE SKIP LOCKED
+            ) RETURNING id, reference
+        """
+        while due := await self._db.rows(claim, [kind]):
+            [(cleanup_id, reference)] = due
+            try:
+                await work(reference)
+            except Exception as error:
+                log.warning("A clean-up (%s) failed and will be tried again: %s", kind, first_line(error))
+            else:
+                await self._db.run("DELETE FROM cleanups WHERE id = %s", [cleanup_id])

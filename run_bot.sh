@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Sets up whatever is missing, then runs `earshot ARGS`. `./run_bot.sh test` runs lint, types and tests.
+set -euo pipefail
+
+root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/earshot
+# One environment per user and lock file, so that accounts and checkouts never trip over each other.
+venv=$cache/venv-$(cksum <"$root/requirements.txt" | cut -d ' ' -f 1)
+
+fail() {
+  echo "earshot: $1" >&2
+  exit 1
+}
+
+find_python() {
+  for python in ${PYTHON:-python3 python3.13 python3.12 python3.11}; do
+    if "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null; then
+      echo "$python"
+      return
+    fi
+  done
+  fail "Python 3.11 to 3.13 is needed. Install one, or name it in PYTHON."
+}
+
+install() {
+  python=$(find_python)
+  mkdir -p "$cache" || fail "Cannot create $cache. Point XDG_CACHE_HOME at a folder that you can write."
+  # The lock belongs to the open descriptor, so it lasts until this function returns.
+  "$python" -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'
+  [ -e "$venv/ready" ] && [ -x "$venv/bin/python" ] && return
+  echo "Installing Python packages (once, about a minute)..."
+  "$python" -m venv --clear "$venv" ||
+    fail "Could not make a virtual environment. On Debian or Ubuntu, install python3-venv."
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --require-hashes -r "$root/requirements.txt" ||
+    fail "Could not install the packages. Check the network and the free disk space, then run this again."
+  touch "$venv/ready"
+}
+
+if [ ! -e "$venv/ready" ] || [ ! -x "$venv/bin/python" ]; then
+  install >&2 9<"$root/requirements.txt"
+fi
+
+if [ "${1:-}" = test ]; then
+  shift
+  cd "$root"
+  export PATH=$venv/bin:$PATH RUFF_NO_CACHE=true MYPY_CACHE_DIR=$cache/mypy
+  ruff check .
+  ruff format --check .
+  mypy
+  lint-imports --no-cache
+  exec pytest -o cache_dir="$cache/pytest" "$@"
+fi
+
+exec "$venv/bin/python" "$root/main.py" "$@"
