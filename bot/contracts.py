@@ -26,7 +26,7 @@ class Memory(Protocol):
 
     async def answer(self, request: Request) -> Reply: ...
 
-    async def embed_backlog(self, progress: Callable[[int], None]) -> None:
+    async def embed_backlog(self, progress: Callable[[int], object]) -> None:
         """Returns when every message is embedded. `progress` is told how many more are done."""
 
 

@@ -108,6 +108,9 @@ class Server:
             return False
         return bool(holders & self.members.crowd([member_id]))
 
+    def is_admin(self, member_id: int) -> bool:
+        return self.can(member_id, ADMINISTRATOR)
+
     def _readable(self, needed: Crowd) -> Iterator[int]:
         timed_out = self._timed_out()
         for channel_id in (*self.gates, *self.thread_members):

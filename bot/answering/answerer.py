@@ -57,7 +57,9 @@ class Answerer:
             return None
         return await self.quote(request, question, replace(findings, quotable=tuple(best)), heading)
 
-    async def quote(self, request: Request, question: Question, findings: Findings, heading: str, size: int = 350) -> Reply:
+    async def quote(
+        self, request: Request, question: Question, findings: Findings, heading: str, size: int = 350
+    ) -> Reply:
         found = {message.id: message for message in findings.messages}
         prompts = {reply: found[asked] for reply, asked in findings.prompts.items() if asked in found}
         title = say(request.locale, heading)

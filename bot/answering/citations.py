@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bot.answering.evidence import Evidence
 from bot.language.markdown import links
@@ -13,7 +14,9 @@ _THINKING = re.compile(r"<(think|thinking|reasoning|tool_call)>.*?(?:</\1>|\Z)|\
 _MARKS = r"\[\^?\d{1,3}(?:\s*[,;–-]\s*\d{1,3})*\]"
 _CITATION = re.compile(rf"`[^`\n]*`|( ?{_MARKS})")  # `items[0]` in code is not one
 _MASKED_LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\(<?([^()\s<>]*)>?\)")
-_ABBREVIATION = r"(?<!\b[A-Z])(?<!\b[DMS]r)(?<!\bMs)(?<!\b[DS]ra)(?<!\bMrs)(?<!\bvs)(?<!e\.g)(?<!i\.e)(?<!^\d)(?<!^\d\d)"
+_ABBREVIATION = (
+    r"(?<!\b[A-Z])(?<!\b[DMS]r)(?<!\bMs)(?<!\b[DS]ra)(?<!\bMrs)(?<!\bvs)(?<!e\.g)(?<!i\.e)(?<!^\d)(?<!^\d\d)"
+)
 # A sentence has ended once the next has begun, for until then a citation may still follow.
 _SENTENCE_END = re.compile(
     rf"(?:(?:{_ABBREVIATION}\.|[!?…])[)\"”’*_]*(?: ?{_MARKS})*\.? +(?=[^\sa-zà-ÿ\[])|(?<=\])\. +(?=[^\s\[])"
@@ -68,7 +71,7 @@ def _pieces(answer: str) -> Iterator[_Piece]:
         part = re.sub(rf"\[?({_MARKS})\]?\([^()\s]*\)", r"\1", part)
         part = _MASKED_LINK.sub(r"\1 (\2)", part)
         cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(part)), len(part)]
-        yield from (_Piece(part[start:end]) for start, end in zip(cuts, cuts[1:], strict=False) if part[start:end].strip())
+        yield from (_Piece(part[start:end]) for start, end in pairwise(cuts) if part[start:end].strip())
 
 
 def _numbers(text: str) -> list[int]:

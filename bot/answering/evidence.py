@@ -50,7 +50,11 @@ class Evidence:
         for shown in found:
             message = shown.message
             if message.id not in numbers:
-                size = max(_LONGEST_MESSAGE, room // len(pointed_at) - 200) if message.id in pointed_at else _LONGEST_MESSAGE
+                size = (
+                    max(_LONGEST_MESSAGE, room // len(pointed_at) - 200)
+                    if message.id in pointed_at
+                    else _LONGEST_MESSAGE
+                )
                 head, body = self._entry(shown, size, about, message.id in pointed_at)
                 room -= len(head) + len(body) + 9 + 17 * (message.id in about.prompts)
                 if room < 0:

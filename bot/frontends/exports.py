@@ -96,7 +96,7 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with path.open("rb") as file:
             encoding = json.detect_encoding(file.peek(4)[:4])
-            yield codecs.EncodedFile(file, "utf-8", encoding)  # type: ignore[misc]
+            yield codecs.EncodedFile(file, "utf-8", encoding)
     except OSError as error:
         raise Problem(f"{path}: {error.strerror}.") from None
     except UnicodeError:

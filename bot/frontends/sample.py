@@ -70,7 +70,9 @@ class Sample:
         people = {person.name: person.id for person in self.people}
 
         def overwrites(channel: dict[str, Any]) -> list[dict[str, int]]:
-            let_in = [{"id": people[name], "type": 1, "allow": VIEW_CHANNEL, "deny": 0} for name in channel.get("only", ())]
+            let_in = [
+                {"id": people[name], "type": 1, "allow": VIEW_CHANNEL, "deny": 0} for name in channel.get("only", ())
+            ]
             return [{"id": SERVER, "type": 0, "allow": 0, "deny": VIEW_CHANNEL}, *let_in] if let_in else []
 
         members = [{"user": {"id": id_}, "roles": [_ADMINS] * (id_ == _BOT)} for id_ in (*people.values(), _BOT)]

@@ -147,7 +147,12 @@ async def ask(settings: Settings, arguments: Namespace) -> int:
             else:
                 reply = await app.respond(await terminal.request_for(app, text), answer)
             if arguments.json:
-                _emit(question=text, cog=cog, answer=terminal.plain(reply.text), citations=[m.url for m in reply.citations])
+                _emit(
+                    question=text,
+                    cog=cog,
+                    answer=terminal.plain(reply.text),
+                    citations=[m.url for m in reply.citations],
+                )
             else:
                 print(cog if arguments.dry_run else terminal.rendered(reply), flush=True)
     return 0

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -24,7 +24,8 @@ from bot.turn import Button, Reply, Request
 _DM = Place(None, 0, private=True)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MARKUP = re.compile(
-    r"(```.*?```|`[^`\n]*`)|\\([^\w\s]|_)|\[(\[\d+\])\]\(<[^>]*>\)|<(\w+://[^\s>]+)>|\*\*|(?<=^> )-# ", re.DOTALL | re.MULTILINE
+    r"(```.*?```|`[^`\n]*`)|\\([^\w\s]|_)|\[(\[\d+\])\]\(<[^>]*>\)|<(\w+://[^\s>]+)>|\*\*|(?<=^> )-# ",
+    re.DOTALL | re.MULTILINE,
 )
 
 
@@ -56,7 +57,7 @@ async def lines() -> AsyncIterator[str]:
     loop, queue = asyncio.get_running_loop(), asyncio.Queue[str | None](1)
 
     def read() -> None:
-        with open(0, encoding="utf-8-sig", errors="replace", closefd=False) as source:  # noqa: PTH123
+        with open(0, encoding="utf-8-sig", errors="replace", closefd=False) as source:
             for line in source:
                 asyncio.run_coroutine_threadsafe(queue.put(line), loop).result()
         asyncio.run_coroutine_threadsafe(queue.put(None), loop)
@@ -100,13 +101,15 @@ class Chat:
     async def _take(self, line: str) -> None:
         name, _, rest = line.partition(" ")
         if self._sample and name in ("/as", "/in"):
-            return self._move(self._sample, name, rest.strip())
+            self._move(self._sample, name, rest.strip())
+            return
         request = await request_for(self._app, rest if name[0] == "/" else line, self._person, self._place)
         pressed = next((button for button in self._buttons if fold(button.label) == fold(line)), None)
+        handler: Callable[[Request], Awaitable[Reply]]
         if pressed:
             handler = partial(self._app.declared.actions[pressed.action].handler, argument=pressed.argument)
         elif name[0] != "/":
-            handler = partial(self._app.answer)
+            handler = self._app.answer
         elif command := self._app.declared.commands.get(name[1:].lower()):
             arguments = await self._arguments(command, request, rest)
             place = replace(self._place, private=self._place.private or command.is_private(arguments))
@@ -158,7 +161,11 @@ class Chat:
 
     async def _value(self, kind: Any, typed: str, request: Request) -> Any:
         if kind is bool:
-            return {"true": True, "false": False}[typed.lower()] if typed.lower() in ("true", "false") else self._refuse(["true", "false"])
+            return (
+                {"true": True, "false": False}[typed.lower()]
+                if typed.lower() in ("true", "false")
+                else self._refuse(["true", "false"])
+            )
         if kind not in (ChannelId, RoleId):
             return storable(typed)
         if typed.isdecimal() and int(typed) <= LAST_ID:

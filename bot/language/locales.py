@@ -55,7 +55,9 @@ def locale_of(text: str, otherwise: str) -> str:
     accented = len(re.findall("[ãõçêô]", text.lower()))
 
     def evidence(locale: str) -> tuple[int, bool]:
-        return sum(word in function_words(locale) for word in words) + accented * (locale == "pt-BR"), locale == otherwise
+        return sum(word in function_words(locale) for word in words) + accented * (
+            locale == "pt-BR"
+        ), locale == otherwise
 
     return max(LOCALES, key=evidence)
 

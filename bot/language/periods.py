@@ -19,6 +19,18 @@ _DAY = timedelta(days=1)
 class Period:
     start: datetime
     end: datetime  # exclusive
+    any_year: bool = False  # a date was named without its year
+
+    def each_year(self) -> list["Period"]:
+        """This one, then the same dates in each earlier year of Discord's."""
+        return [
+            Period(_years_before(self.start, n), _years_before(self.end, n))
+            for n in range(max(self.start.year - 2014, 1))
+        ]
+
+
+def _years_before(moment: datetime, years: int) -> datetime:
+    return moment.replace(year=moment.year - years, day=1) + _DAY * (moment.day - 1)  # 29 February may not exist
 
 
 def find_period(folded: str, now: datetime) -> tuple[Period, tuple[int, int]] | None:
@@ -33,7 +45,8 @@ def find_period(folded: str, now: datetime) -> tuple[Period, tuple[int, int]] | 
         if form == "last_hours":
             start, end = now - timedelta(hours=_number(match["count"])), now
         since = re.search(rf"\b(?:{_either('periods.since')}) $", folded[: match.start()])
-        return Period(start, now if since else end), (since.start() if since else match.start(), match.end())
+        any_year = form == "dated" and not since and not match.groupdict().get("year")
+        return Period(start, now if since else end, any_year), (since.start() if since else match.start(), match.end())
     return None
 
 
@@ -45,7 +58,9 @@ def _days(form: str, parts: dict[str, str | None], today: date) -> Days:
         case "this" | "last" | "ago":
             return _calendar(unit, today, 0 if form == "this" else count)
         case "trailing":
-            return today - _DAY * count * {"day": 1, "week": 7, "weekend": 7, "month": 30, "year": 365}[unit], today + _DAY
+            return today - _DAY * count * {"day": 1, "week": 7, "weekend": 7, "month": 30, "year": 365}[
+                unit
+            ], today + _DAY
         case "weekday" | "last_weekday":
             back = (today.weekday() - _weekdays()[parts["weekday"] or ""]) % 7
             return _calendar("day", today, back or 7 * (form == "last_weekday"))

@@ -66,13 +66,17 @@ class _Words:
     def speaks(self, first: int, last: int) -> bool:
         """Whether these words name the one who did the saying."""
         before, after = self.skipping(first, -1, "articles"), self.skipping(last, 1, "auxiliaries")
-        if self.among(before, "according") or (self.among(before, "prepositions") and self.among(before - 1, "according")):
+        if self.among(before, "according") or (
+            self.among(before, "prepositions") and self.among(before - 1, "according")
+        ):
             return True
         if self.among(after, "saying"):
             return not self.among(before, "prepositions")
         # "o que disse o João", or "messages from Ana"
         inverted = self.among(before, "said_before_subject") and self.folded[before - 1] in ("que", "oq", "q")
-        return inverted or (self.among(before, "by") and (self.among(before - 1, "posts") or self.among(before - 1, "saying")))
+        return inverted or (
+            self.among(before, "by") and (self.among(before - 1, "posts") or self.among(before - 1, "saying"))
+        )
 
 
 class QuestionReader:
@@ -89,7 +93,9 @@ class QuestionReader:
         speakers = await self._archive.people.speakers(request.scope, named, ids)
         authors, only_authors, namesakes, names = _authors(request, found, speakers)
         if only_authors or only_period:
-            found.used.update(at for at in range(len(found.typed)) if found.among(at, "talk") or found.among(at, "posts"))
+            found.used.update(
+                at for at in range(len(found.typed)) if found.among(at, "talk") or found.among(at, "posts")
+            )
             found.used.update(at for at in range(len(found.typed)) if found.among(at, "saying"))
         people = {**{speaker.id: speaker.name for speaker in speakers}, **request.mentions}
         text = re.sub(r"<@!?(\d+)>", lambda match: "@" + people.get(int(match[1]), "someone"), text)

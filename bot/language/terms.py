@@ -58,7 +58,7 @@ def stem(word: str) -> str:
 
 
 def word_terms(word: str) -> tuple[int, ...]:
-    if word in STOP_WORDS or len(word) > _LONGEST and not _IS_UNSPACED.match(word):
+    if word in STOP_WORDS or (len(word) > _LONGEST and not _IS_UNSPACED.match(word)):
         return ()
     if _IS_UNSPACED.match(word):
         return tuple(map(digest, (*word, *(word[at : at + 2] for at in range(len(word) - 1)))))

@@ -91,14 +91,16 @@ class Archive:
             await self.clear(ids)
             await self._db.run("INSERT INTO deleted_channels SELECT unnest(%s::bigint[]) ON CONFLICT DO NOTHING", [ids])
 
-    async def clear(self, channel_ids: Collection[int]) -> int:
-        """Deletes the channels' archive, leaving no tombstones. Returns how many messages went."""
+    async def clear(self, channel_ids: Collection[int]) -> None:
+        """Deletes the channels' archive, leaving no tombstones. In batches, so that other writes get their turn."""
         ids = list(channel_ids)
-        async with self._db.transaction():
-            await self._lock(ids)
-            await self._db.run("DELETE FROM channels WHERE id = ANY(%s::bigint[])", [ids])
-            gone = "DELETE FROM messages WHERE channel_id = ANY(%s::bigint[]) RETURNING text <> '' AS had_words"
-            return int(await self._db.value(f"WITH gone AS ({gone}) SELECT count(*) FROM gone WHERE had_words", [ids]))
+        batch = "SELECT id FROM messages WHERE channel_id = ANY(%s::bigint[]) LIMIT 1000"
+        while True:
+            async with self._db.transaction():
+                await self._lock(ids)
+                if not await self._db.run(f"DELETE FROM messages WHERE id = ANY(ARRAY({batch}))", [ids]):
+                    await self._db.run("DELETE FROM channels WHERE id = ANY(%s::bigint[])", [ids])
+                    return
 
     async def put_channels(self, channels: Iterable[Channel], *, live: bool) -> set[int]:
         """Returns the ids of those that are in the archive, which leaves out deleted ones."""
@@ -140,7 +142,8 @@ class Archive:
 
     async def messages(self, scope: Scope, message_ids: Iterable[int]) -> list[Message]:
         rows = await self._db.rows(
-            f"SELECT {COLUMNS} FROM messages WHERE id = ANY(%s::bigint[]) AND channel_id = ANY(%s::bigint[]) AND text <> ''",
+            f"SELECT {COLUMNS} FROM messages "
+            "WHERE id = ANY(%s::bigint[]) AND channel_id = ANY(%s::bigint[]) AND text <> ''",
             [list(message_ids), scope.sql],
         )
         return [message_from(row) for row in rows]

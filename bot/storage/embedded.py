@@ -42,7 +42,7 @@ _OPTIONS = {
 class EmbeddedPostgres:
     def __init__(self, data_dir: Path) -> None:
         self._data_dir, self._folder = data_dir, data_dir / "postgres"
-        self._child: subprocess.Popen[bytes] | None = None
+        self._child: subprocess.Popen[Any] | None = None
 
     def join(self) -> str:
         """Starts it if need be, and returns its connection string."""
@@ -52,7 +52,9 @@ class EmbeddedPostgres:
             self._folder.chmod(0o700)
             self._users = (self._data_dir / "postgres.users").open("a")
         except OSError as error:
-            raise Problem(f"Cannot use {self._data_dir}: {error.strerror}. Set DATA_DIR to a folder of yours.") from None
+            raise Problem(
+                f"Cannot use {self._data_dir}: {error.strerror}. Set DATA_DIR to a folder of yours."
+            ) from None
         self._descriptor = os.open(self._folder, os.O_RDONLY)
         # Going through a descriptor keeps the socket's path short, and gets Postgres's account past closed parents.
         alias = Path(f"/proc/self/fd/{self._descriptor}")
@@ -101,17 +103,33 @@ class EmbeddedPostgres:
             }
             if not cluster.is_dir():
                 shutil.rmtree(self._folder / "new", ignore_errors=True)
-                initdb = [programs / "initdb", "-D", self._path / "new", "-U", "earshot", "-E", "UTF8", "--no-locale"]
+                initdb: list[str | Path] = [
+                    programs / "initdb",
+                    "-D",
+                    self._path / "new",
+                    "-U",
+                    "earshot",
+                    "-E",
+                    "UTF8",
+                    "--no-locale",
+                ]
                 if subprocess.run([*initdb, "--auth-local=trust", "--auth-host=reject"], **how).returncode:
                     raise _failure(log_path)
                 (self._folder / "new").rename(cluster)
             for stale in (cluster / "postmaster.pid", self._folder / ".s.PGSQL.5432.lock"):
                 stale.unlink(missing_ok=True)
             options = [f"--{name}={value}" for name, value in _OPTIONS.items()]
-            command = [programs / "postgres", "-D", self._path / "data", "-k", f'"{self._path}"', *options]
-            self._child = subprocess.Popen(command, **how)
+            command: list[str | Path] = [
+                programs / "postgres",
+                "-D",
+                self._path / "data",
+                "-k",
+                f'"{self._path}"',
+                *options,
+            ]
+            child = self._child = subprocess.Popen(command, **how)
         while not self._answers():
-            if self._child.poll() is not None:
+            if child.poll() is not None:
                 raise _failure(log_path)
             time.sleep(0.02)
 

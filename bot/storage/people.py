@@ -43,7 +43,9 @@ class People:
         return known
 
     async def note_names(self, messages: Iterable[Message]) -> None:
-        await self._note({(m.server_id, m.author_id, name) for m in messages if m.text for name in (m.author, *m.aliases)})
+        await self._note(
+            {(m.server_id, m.author_id, name) for m in messages if m.text for name in (m.author, *m.aliases)}
+        )
 
     async def rename(self, event: Renamed) -> None:
         """Only the names of people who are in the archive are kept."""
@@ -79,7 +81,9 @@ class People:
             await self._db.run(
                 "UPDATE accounts SET is_earshot = true WHERE platform = 'discord' AND id = %s", [account_id]
             )
-            await self._db.run("UPDATE messages SET text = '', terms = '{}' WHERE author_id = %s AND text <> ''", [account_id])
+            await self._db.run(
+                "UPDATE messages SET text = '', terms = '{}' WHERE author_id = %s AND text <> ''", [account_id]
+            )
 
     async def _note(self, names: set[tuple[int, int, str]]) -> None:
         people = await self.ids({account_id for _, account_id, _ in names})

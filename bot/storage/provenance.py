@@ -32,7 +32,9 @@ class Provenance:
         if wanted - set(await self._db.rows(query, [[message.id for message in messages]])):
             raise SourceGone
 
-    async def derive(self, messages: Sequence[Message], records: Sequence[int] = (), owner: Person | None = None) -> int:
+    async def derive(
+        self, messages: Sequence[Message], records: Sequence[int] = (), owner: Person | None = None
+    ) -> int:
         """A record for a derived row to reference. Write that row in the same transaction."""
         owners = set((await self._archive.people.ids([owner.id] if owner else [])).values())
         async with self._db.transaction():
@@ -85,7 +87,8 @@ class Provenance:
     async def clean_up(self, kind: str, work: Callable[[dict[str, Any]], Awaitable[None]]) -> None:
         """Does the due clean-ups of one kind. One that fails, or is cut short by a crash, comes due again."""
         claim = """
-            UPDATE cleanups SET attempts = attempts + 1, not_before = now() + 2 ^ least(attempts + 1, 12) * interval '1s'
+            UPDATE cleanups
+            SET attempts = attempts + 1, not_before = now() + 2 ^ least(attempts + 1, 12) * interval '1s'
             WHERE id = (
                 SELECT id FROM cleanups WHERE derived_id IS NULL AND kind = %s AND not_before <= now()
                 LIMIT 1 FOR UPDATE SKIP LOCKED

@@ -39,4 +39,6 @@ class ShardLock:
             await self._connection.execute("SELECT pg_advisory_lock(2, %s)", [self._shard])
         except psycopg.errors.LockNotAvailable:
             await self._connection.close()
-            raise Problem(f"Another Earshot is already running shard {self._shard} on this database. Stop it first.") from None
+            raise Problem(
+                f"Another Earshot is already running shard {self._shard} on this database. Stop it first."
+            ) from None

@@ -122,7 +122,9 @@ class DiscordBot:
             f"&scope=bot+applications.commands&permissions={_PERMISSIONS}",
         )
         body = commands.definitions(self._app.declared.commands.values())
-        await self._connection.call("PUT", "/applications/{application_id}/commands", body, application_id=application_id)
+        await self._connection.call(
+            "PUT", "/applications/{application_id}/commands", body, application_id=application_id
+        )
         self._introduced = True
 
     async def _gather_members(self, server_id: int, delay: float, *, again: bool = True) -> None:

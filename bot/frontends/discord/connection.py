@@ -68,7 +68,9 @@ class Connection:
         except discord.LoginFailure:
             raise Problem(f"Discord rejected DISCORD_TOKEN. Reset the token under Bot at {_PORTAL}.") from None
         except (discord.HTTPException, *_NETWORK) as error:
-            raise Problem(f"Cannot reach Discord: {first_line(error)}. Check the network and DISCORD_API_URL.") from None
+            raise Problem(
+                f"Cannot reach Discord: {first_line(error)}. Check the network and DISCORD_API_URL."
+            ) from None
 
     async def listen(self) -> None:
         try:

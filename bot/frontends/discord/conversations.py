@@ -60,7 +60,9 @@ class Conversations:
         handler: Handler = partial(_fixed, "unknown_command")
         if data["type"] == _COMMAND and (command := self._app.declared.commands.get(details["name"])):
             arguments = commands.arguments(command, details)
-            arguments = {name: storable(value) if isinstance(value, str) else value for name, value in arguments.items()}
+            arguments = {
+                name: storable(value) if isinstance(value, str) else value for name, value in arguments.items()
+            }
             handler, private = partial(command.handler, **arguments), command.is_private(arguments)
             text = " ".join(value for value in arguments.values() if isinstance(value, str))
         elif data["type"] == _PRESS:

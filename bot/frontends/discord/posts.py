@@ -39,7 +39,9 @@ class InChannel:
         body = {**body, "nonce": f"{self._question_id}-{self._sent}", "enforce_nonce": True}
         if position == 0:
             body["message_reference"] = {"message_id": str(self._question_id), "fail_if_not_exists": False}
-        sent: Raw = await self._connection.call("POST", "/channels/{channel_id}/messages", body, channel_id=self._channel_id)
+        sent: Raw = await self._connection.call(
+            "POST", "/channels/{channel_id}/messages", body, channel_id=self._channel_id
+        )
         self._sent += 1
         return sent
 

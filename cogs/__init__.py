@@ -1,0 +1,1 @@
+"""Features. Each package here holds one cog."""

@@ -1,0 +1,93 @@
+"""Which channels are archived. Nothing is, until it is chosen."""
+
+from collections.abc import AsyncIterator, Collection, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from bot.access.scope import Person
+from bot.app import App
+from bot.messages import Channel, Kind
+
+
+@dataclass(frozen=True)
+class Choice:
+    archived: bool
+    private_threads: bool = False
+
+
+def lineage(channel_id: int, channels: Mapping[int, Channel]) -> list[int]:
+    """A thread, its channel and that channel's category, as far as they are known."""
+    line = [channel_id]
+    while len(line) < 3 and (channel := channels.get(line[-1])) and channel.parent_id:
+        line.append(channel.parent_id)
+    return line
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The nearest choice holds: a thread's own, then its channel's, then its category's."""
+
+    choices: Mapping[int, Choice]
+    version: int = 0  # tells a channel that was cleared and chosen again from one that was left alone
+
+    def choice(self, channel_id: int, channels: Mapping[int, Channel]) -> Choice:
+        return next((self.choices[id_] for id_ in lineage(channel_id, channels) if id_ in self.choices), Choice(False))
+
+    def cover(self, channel_id: int, channels: Mapping[int, Channel]) -> bool:
+        channel, choice = channels.get(channel_id), self.choice(channel_id, channels)
+        if channel and channel.kind is Kind.PRIVATE_THREAD and channel_id not in self.choices:
+            return choice.archived and choice.private_threads
+        return choice.archived
+
+
+class Choices:
+    def __init__(self, app: App, configured: Collection[int]) -> None:
+        self._app, self._db = app, app.db
+        self.configured = configured
+
+    async def rules(self) -> Rules:
+        """A command overrides INDEXED_CHANNEL_IDS."""
+        rows = await self._db.rows("SELECT channel_id, archived, private_threads, id FROM corpus_choices")
+        made = {channel_id: Choice(archived, private) for channel_id, archived, private, _ in rows}
+        return Rules(dict.fromkeys(self.configured, Choice(True)) | made, max((row[-1] for row in rows), default=0))
+
+    @asynccontextmanager
+    async def holding(self, channel_id: int) -> AsyncIterator[bool]:
+        """A transaction that is told whether the channel is archived, and during which that stays so."""
+        async with self._db.transaction():
+            await self._db.run("SELECT pg_advisory_xact_lock_shared(3, 0)")
+            rules, server = await self.rules(), self._app.directory.server_of(channel_id)
+            yield server is not None and rules.cover(channel_id, server.channels)
+
+    async def make(self, choices: Mapping[int, Choice | None], by: Person, clear: Collection[int] = ()) -> int:
+        """None leaves a channel to follow its parent. Returns how many messages went with those to `clear`."""
+        await self.finish_clearing()
+        person_id = (await self._app.archive.people.ids([by.id]))[by.id] if by.id else None
+        async with self._db.transaction():
+            await self._db.run("SELECT pg_advisory_xact_lock(3, 0)")
+            await self._db.run("DELETE FROM corpus_choices WHERE channel_id = ANY(%s::bigint[])", [list(choices)])
+            for channel_id, choice in choices.items():
+                if choice:
+                    row = [channel_id, choice.archived, choice.private_threads, person_id]
+                    await self._db.run("INSERT INTO corpus_choices VALUES (%s, %s, %s, %s)", row)
+            query = "INSERT INTO corpus_clearing SELECT unnest(%s::bigint[]) ON CONFLICT DO NOTHING"
+            await self._db.run(query, [list(clear)])
+            query = "SELECT coalesce(sum(messages), 0) FROM corpus_sizes WHERE channel_id = ANY(%s::bigint[])"
+            count = int(await self._db.value(query, [list(clear)]))
+        await self.finish_clearing()
+        return count
+
+    async def finish_clearing(self) -> None:
+        """A large channel goes a batch at a time, and a restart picks it up where it was."""
+        if channel_ids := await self._db.column("SELECT channel_id FROM corpus_clearing"):
+            await self._app.archive.clear(channel_ids)
+            await self._db.run("DELETE FROM corpus_clearing WHERE channel_id = ANY(%s::bigint[])", [channel_ids])
+
+    async def chooser(self, line: list[int]) -> int | None:
+        """The account of whoever made the nearest choice in a lineage."""
+        query = """
+            SELECT accounts.id FROM corpus_choices JOIN accounts ON person_id = chosen_by AND platform = 'discord'
+            WHERE channel_id = ANY(%(line)s::bigint[]) ORDER BY array_position(%(line)s::bigint[], channel_id)
+        """
+        account_id: int | None = await self._db.value(query, {"line": line})
+        return account_id

@@ -1,0 +1,221 @@
+"""What the archive offers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from bot.access.scope import Scope
+from bot.access.server import MANAGE_CHANNELS, MANAGE_SERVER
+from bot.app import App
+from bot.cog import ChannelId, Cog, CogSettings, RoleId, action, command, job, listener, tool
+from bot.contracts import Findings
+from bot.errors import Problem
+from bot.language.locales import day, listing
+from bot.language.markdown import escape
+from bot.language.question import Question
+from bot.messages import AccessChanged, ChannelDeleted, Message, Said
+from bot.models.providers import ModelFailed
+from bot.settings import Ids, Section, read
+from bot.turn import Reply, Request
+from cogs.corpus.backlog import Backlog
+from cogs.corpus.choices import Choices
+from cogs.corpus.coverage import Coverage, coverage
+from cogs.corpus.managing import Managing
+from cogs.corpus.search import Search
+from cogs.corpus.sweep import Sweep
+from cogs.corpus.watch import Watch
+
+_SEARCH_RESULTS = 6
+_MOST_NAMED = 8
+_MOST_LISTED = 100
+
+
+class Indexed(Section):
+    indexed_channel_ids: Ids = ()
+
+
+class Corpus(Cog):
+    """Implements Memory."""
+
+    def __init__(self, app: App, name: str, settings: CogSettings) -> None:
+        super().__init__(app, name, settings)
+        self._choices = Choices(app, read(Indexed).indexed_channel_ids)
+        self._managing = Managing(app, self._choices, self.say)
+        self._sweep = Sweep(app, self._choices)
+        self._watch = Watch(app, self._choices, self._sweep, self.say)
+        self._search = Search(app.db, app.models)
+        self._backlog = Backlog(app.db, app.models.embedder)
+
+    # Asking
+
+    @command(private=False)
+    async def ask(self, request: Request, question: str, private: bool = False) -> Reply:
+        return await self.app.answer(replace(request, text=question))
+
+    @command()
+    async def search(self, request: Request, words: str) -> Reply:
+        question = await self.app.reader.read(replace(request, text=words))
+        if question.namesakes:
+            return self._which(request, question)
+        findings = await self.find(request.scope, question)
+        if not findings.quotable:
+            return await self._nothing_found(request, question)
+        best = tuple(dict.fromkeys([*findings.quotable, *findings.messages]))[:_SEARCH_RESULTS]
+        findings = replace(findings, quotable=best, prompts={})
+        return await self.app.answerer.quote(request, question, findings, "quotes", size=140)
+
+    @tool
+    async def search_messages(self, request: Request, query: str) -> Sequence[Message]:
+        """Search the server's messages again, with other words."""
+        return (await self.find(request.scope, await self.app.reader.read(replace(request, text=query)))).messages
+
+    async def answer(self, request: Request) -> Reply:
+        question = await self.app.reader.read(request)
+        if question.namesakes:
+            return self._which(request, question)
+        reply = await self.app.answerer.answer(request, question, await self.find(request.scope, question))
+        return reply or await self._nothing_found(request, question)
+
+    async def find(self, scope: Scope, question: Question, *, fast: bool = False) -> Findings:
+        roles = set(await self.app.db.column("SELECT role_id FROM corpus_trusted_roles"))
+
+        def is_trusted(message: Message) -> bool:
+            server = self.app.directory.servers.get(message.server_id) if roles and not message.forwarded else None
+            return server is not None and not roles.isdisjoint(server.members.roles_of(message.author_id))
+
+        return await self._search.find(scope, question, is_trusted, fast=fast)
+
+    def _which(self, request: Request, question: Question) -> Reply:
+        people = sorted(
+            f"{escape(person.name)} (`<@{person.id}>`)"
+            if sum(other.name == person.name for other in question.namesakes) > 1
+            else escape(person.name)
+            for person in question.namesakes
+        )
+        name = escape(question.names[0])
+        return Reply(self.say(request.locale, "which", name=name, people=self._some(request, people)))
+
+    async def _nothing_found(self, request: Request, question: Question) -> Reply:
+        """Made from the scope alone, so it reads the same whether or not a hidden channel has the answer."""
+        searched = await coverage(self.app, question.within(request.scope), await self._choices.rules())
+        searched = [channel for channel in searched if channel.since]
+        if not searched:
+            return self._nothing_archived(request)
+        channels = [self.say(request.locale, "since", channel=c.name, date=_day(request, c.since)) for c in searched]
+        lines = [self.say(request.locale, "nothing_found", channels=self._some(request, channels))]
+        if any(not channel.complete for channel in searched):
+            lines.append(self.say(request.locale, "still_reading"))
+        return Reply(" ".join(lines))
+
+    def _nothing_archived(self, request: Request) -> Reply:
+        if self.app.platform is None:
+            return Reply(self.say(request.locale, "nothing_imported"))
+        settled = self.app.directory.settled(request.place)
+        return Reply(self.say(request.locale, "nothing_archived" if settled else "not_settled"))
+
+    def _some(self, request: Request, items: list[str]) -> str:
+        more = [self.say(request.locale, "more", count=len(items) - _MOST_NAMED)] * (len(items) > _MOST_NAMED)
+        return listing(request.locale, items[:_MOST_NAMED] + more)
+
+    # Choosing what is archived
+
+    @command()
+    async def channels(self, request: Request) -> Reply:
+        found = await coverage(self.app, request.scope, await self._choices.rules())
+        if not found:
+            return self._nothing_archived(request)
+        lines = [self._line(request, channel) for channel in found[:_MOST_LISTED]]
+        if len(found) > _MOST_LISTED:
+            lines.append(f"- {self.say(request.locale, 'more', count=len(found) - _MOST_LISTED)}")
+        return Reply("\n".join([self.say(request.locale, "channels"), *lines]))
+
+    def _line(self, request: Request, channel: Coverage) -> str:
+        state = "kept" if not channel.growing else "complete" if channel.complete else "reading"
+        date = _day(request, channel.read_back_to or channel.since)
+        count = self.say(request.locale, "messages", count=channel.messages)
+        return f"- {channel.name}: {count}, {self.say(request.locale, f'coverage.{state}', date=date)}"
+
+    @command(permission=MANAGE_CHANNELS)
+    async def index(
+        self, request: Request, channel: ChannelId | None = None, private_threads: bool | None = None
+    ) -> Reply:
+        return await self._managing.index(request, channel or request.place.channel_id, private_threads=private_threads)
+
+    @command(permission=MANAGE_CHANNELS)
+    async def unindex(self, request: Request, channel: ChannelId | None = None) -> Reply:
+        return await self._managing.confirm_unindex(request, channel or request.place.channel_id)
+
+    @action
+    async def delete_archive(self, request: Request, argument: str) -> Reply:
+        return await self._managing.unindex(request, int(argument))
+
+    @action
+    async def keep_archive(self, request: Request, argument: str) -> Reply:
+        return Reply(self.say(request.locale, "kept"))
+
+    @command(permission=MANAGE_SERVER)
+    async def trust(self, request: Request, role: RoleId, trusted: bool = True) -> Reply:
+        server = self.app.directory.servers.get(request.place.server_id or 0)
+        if not (server and server.can(request.person.id, MANAGE_SERVER) and role in server.roles):
+            return Reply(self.say(request.locale, "not_a_manager"))
+        await self.app.db.run("DELETE FROM corpus_trusted_roles WHERE role_id = %s", [role])
+        if trusted:
+            await self.app.db.run("INSERT INTO corpus_trusted_roles VALUES (%s, %s)", [role, server.id])
+        name = escape(server.role_names[role])
+        return Reply(self.say(request.locale, "trusted" if trusted else "untrusted", role=name))
+
+    # Keeping it current
+
+    @listener
+    async def capture(self, event: Said) -> None:
+        message = event.message
+        async with self._choices.holding(message.channel_id) as growing:
+            if growing and (channel := self.app.directory.channel(message.channel_id)):
+                await self.app.archive.put_channels([channel], live=True)
+                await self.app.archive.store([message], current=event.edited)
+            elif event.edited:
+                await self.app.archive.store([message], current=True, grow=False)
+
+    @listener
+    async def access_changed(self, event: AccessChanged) -> None:
+        self._watch.notice(event)
+
+    @listener
+    async def channel_deleted(self, event: ChannelDeleted) -> None:
+        self._watch.forget(event.channel_id)
+        await self.app.db.run("DELETE FROM corpus_choices WHERE channel_id = %s", [event.channel_id])
+
+    @job(seconds=0.25)
+    async def watch(self) -> None:
+        await self._watch.catch_up()
+
+    @job(seconds=0.25)
+    async def backfill(self) -> None:
+        await self._sweep.drain(self._sweep.backfills)
+
+    @job(seconds=0.25)
+    async def recheck(self) -> None:
+        await self._sweep.drain(self._sweep.rechecks)
+
+    @job(seconds=86_400)
+    async def recheck_everything(self) -> None:
+        """Discord may lose an event without saying so."""
+        self._watch.start_over()
+
+    @job(seconds=5)
+    async def finish_clearing(self) -> None:
+        await self._choices.finish_clearing()
+
+    @job(seconds=0.5)
+    async def embed(self) -> None:
+        try:
+            await self.embed_backlog(lambda count: None)
+        except ModelFailed as failure:
+            raise Problem(f"embedding failed ({failure}). Check EMBEDDING_MODEL.") from None
+
+    async def embed_backlog(self, progress: Callable[[int], object]) -> None:
+        await self._backlog.embed(progress)
+
+
+def _day(request: Request, moment: datetime | None) -> str:
+    return day(request.locale, (moment or request.now).astimezone(request.now.tzinfo).date())

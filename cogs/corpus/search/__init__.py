@@ -1,0 +1,128 @@
+"""Hybrid search. Words and meaning each give first hits; those and the talk around them are then ranked."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from bot.access.scope import Scope
+from bot.contracts import Findings
+from bot.language.periods import Period
+from bot.language.question import Question
+from bot.language.terms import term_ids
+from bot.messages import Message, first_id_at
+from bot.models import Models
+from bot.models.encoder import Floats
+from bot.models.providers import ModelFailed
+from bot.storage.archive import COLUMNS, message_from
+from bot.storage.database import Database
+from cogs.corpus.search.among import Among
+from cogs.corpus.search.meaning import Meaning
+from cogs.corpus.search.pool import gather
+from cogs.corpus.search.ranking import MOST_FOUND, Ranking
+from cogs.corpus.search.words import Term, Words, best_of
+
+log = logging.getLogger(__name__)
+
+_THREADS = 5
+_LATEST_QUOTED = 5
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Bounds on the work of one search. `bench/scale.py` lifts them to learn what they cost."""
+
+    hits: int = 40  # by words, and as many by meaning
+    postings: int = 12_000
+    scanned: int = 150_000
+    rescored: int = 300
+
+
+class Search:
+    def __init__(self, db: Database, models: Models, effort: Effort = Effort()) -> None:
+        self._db, self._models, self._hits = db, models, effort.hits
+        self._words, self._meaning = Words(db, effort.postings), Meaning(db, effort.scanned, effort.rescored)
+
+    async def find(
+        self, scope: Scope, question: Question, is_trusted: Callable[[Message], bool], *, fast: bool = False
+    ) -> Findings:
+        with self._models.cores.question():
+            narrowed = question.only_authors or question.only_period or question.channels
+            if narrowed and not term_ids(question.topic):
+                return await self._latest(_among(scope, await self._dated(scope, question)))
+            ranking = await self.rank(scope, question, is_trusted)
+            if ranking is None:
+                return Findings()
+            if not fast:
+                await ranking.rerank(self._models.reranker, question)
+            return ranking.findings(only_authors=question.only_authors)
+
+    async def rank(self, scope: Scope, question: Question, is_trusted: Callable[[Message], bool]) -> Ranking | None:
+        """The candidates before reranking, if there are any."""
+        question = await self._dated(scope, question)
+        among = _among(scope, question)
+        [(archived, model)] = await self._db.rows(
+            "SELECT sum(messages)::bigint, (SELECT name FROM embedding_model) "
+            "FROM corpus_sizes WHERE channel_id = ANY(%s::bigint[])",
+            [among.scope.sql],
+        )
+        if not archived:
+            return None
+        # A person or a date that is merely named does not bound the search, but gets a look of its own.
+        passes = list(dict.fromkeys([among, Among(among.scope, question.authors, question.period)]))
+        (terms, by_words), (vector, by_meaning) = await asyncio.gather(
+            self._by_words(passes, question, archived), self._by_meaning(passes, question, archived, model)
+        )
+        pool = await gather(self._db, scope, [*by_words, *by_meaning], 0 if vector is None else len(vector))
+        return Ranking.of(pool, among, question, terms, vector, is_trusted) if pool.messages else None
+
+    async def _by_words(self, passes: list[Among], question: Question, archived: int) -> tuple[list[Term], list[int]]:
+        everywhere = Among(passes[0].scope)
+        terms, hits = await self._words.terms(everywhere, question.topic, archived), []
+        for among in passes:
+            count = self._hits * 3 // (2 + len(passes))
+            hits += best_of(terms, count) if among == everywhere else await self._words.best(among, terms, count)
+        return terms, hits + await self._words.threads(passes[0], terms, _THREADS)
+
+    async def _by_meaning(
+        self, passes: list[Among], question: Question, archived: int, model: str | None
+    ) -> tuple[Floats | None, list[int]]:
+        if model != self._models.embedder.name or not question.text:
+            return None, []
+        narrowed = question.only_authors or question.only_period or question.channels
+        try:
+            vector = await self._models.embedder.question(question.topic if narrowed else question.text)
+        except ModelFailed as failure:
+            log.warning("Searching by words alone, as the embedding model failed. %s", failure)
+            return None, []
+        count = self._hits * 3 // (2 + len(passes))
+        return vector, [hit for among in passes for hit in await self._meaning.nearest(among, vector, count, archived)]
+
+    async def _dated(self, scope: Scope, question: Question) -> Question:
+        """A date with no year means the latest one on which something was said."""
+        if not (question.period and question.period.any_year):
+            return question
+        among = Among(question.within(scope), question.authors if question.only_authors else frozenset())
+        periods: list[Period] = question.period.each_year()
+        query = f"""
+            SELECT min(number) FROM unnest(%(starts)s::bigint[], %(ends)s::bigint[]) WITH ORDINALITY year (a, z, number)
+            WHERE (SELECT true FROM messages WHERE id >= a AND id < z AND text <> '' AND {among.where("id")} LIMIT 1)
+        """
+        bounds = {"starts": [first_id_at(p.start) for p in periods], "ends": [first_id_at(p.end) for p in periods]}
+        number = await self._db.value(query, {**among.arguments, **bounds})
+        return replace(question, period=periods[(number or 1) - 1])
+
+    async def _latest(self, among: Among) -> Findings:
+        """For a question with no topic, such as "what did Ana say yesterday?"."""
+        query = f"""
+            SELECT {COLUMNS} FROM messages WHERE {among.where("id")} AND text <> '' AND NOT (forwarded AND %(own)s)
+            ORDER BY id DESC LIMIT {MOST_FOUND}
+        """
+        rows = await self._db.rows(query, {**among.arguments, "own": bool(among.authors)})
+        messages = tuple(map(message_from, rows))
+        return Findings(messages, messages[:_LATEST_QUOTED])
+
+
+def _among(scope: Scope, question: Question) -> Among:
+    authors = question.authors if question.only_authors else frozenset()
+    return Among(question.within(scope), authors, question.period if question.only_period else None)

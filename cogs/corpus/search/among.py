@@ -1,0 +1,34 @@
+"""Which messages a search may return."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bot.access.scope import Scope
+from bot.language.periods import Period
+from bot.messages import LAST_ID, first_id_at
+
+
+@dataclass(frozen=True)
+class Among:
+    scope: Scope
+    authors: frozenset[int] = frozenset()  # empty: anyone
+    period: Period | None = None
+
+    @property
+    def ids(self) -> tuple[int, int]:
+        """The first and the last."""
+        return (first_id_at(self.period.start), first_id_at(self.period.end) - 1) if self.period else (0, LAST_ID)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        first, last = self.ids
+        return {"scope": self.scope.sql, "authors": list(self.authors), "first": first, "last": last}
+
+    def where(self, id_column: str, by_author: str = "author_id = ANY(%(authors)s::bigint[])") -> str:
+        """A condition that takes `arguments`."""
+        conditions = ["channel_id = ANY(%(scope)s::bigint[])"]
+        if self.period:
+            conditions.append(f"{id_column} BETWEEN %(first)s::bigint AND %(last)s::bigint")
+        if self.authors:
+            conditions.append(by_author)
+        return " AND ".join(conditions)

@@ -1,0 +1,159 @@
+"""What is known of each candidate, as numbers to be weighed. `bench/tune.py` fits the weights."""
+
+from collections.abc import Collection
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.language.question import Question
+from bot.language.terms import term_ids
+from bot.models.encoder import Floats
+from cogs.corpus.search.pool import Pool, Positions
+from cogs.corpus.search.words import Term, saturation
+
+Column = NDArray[np.floating]
+Signals = dict[str, Column]
+
+_HOUR, _DAY = 3600, 86400
+
+
+def at(values: NDArray[np.generic], positions: Positions) -> Column:
+    """Zero where a link leads nowhere."""
+    return np.concatenate([values, np.zeros((1, *values.shape[1:]), values.dtype)])[positions]
+
+
+class Talk:
+    """Each candidate's neighbours, and how much each counts: less with every step, and after a silence."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.seconds = np.array([message.sent_at.timestamp() for message in pool.messages])
+        self.authors = np.array([message.author_id for message in pool.messages])
+        self.earlier, self.later = self._walk(pool.before, 6), self._walk(pool.after, 6)
+
+    def best(self, values: Column, steps: list[tuple[Positions, Column]], fading: float) -> Column:
+        padded = np.append(values, 0)
+        faded = [padded[positions] * near * fading**step for step, (positions, near) in enumerate(steps)]
+        return np.asarray(np.max(faded, axis=0))
+
+    def _walk(self, links: Positions, count: int) -> list[tuple[Positions, Column]]:
+        nowhere, steps, positions = len(links), [], links
+        for _ in range(count):
+            silence = np.abs(at(self.seconds, positions) - self.seconds)
+            steps.append((positions, (positions != nowhere) / (1 + silence / (6 * _HOUR))))
+            positions = np.append(links, nowhere)[positions]
+        return steps
+
+
+def first_signals(pool: Pool, talk: Talk, question: Question, terms: list[Term], vector: Floats | None) -> Signals:
+    chars = np.array([len(message.text) for message in pool.messages], np.float64)
+    by_named = np.isin(talk.authors, list(question.authors)) & ~np.array([m.forwarded for m in pool.messages])
+    return {
+        **_of_words(pool, talk, question, terms, by_named),
+        **_of_meaning(pool, talk, vector, chars),
+        **_of_time(talk, question),
+        "author": by_named * 1.0,
+        "length": np.log(chars + 10) - 4,
+        "length_squared": (np.log(chars + 10) - 4) ** 2,
+        "asks": pool.asks * 1.0,
+        "answers": (pool.prompt < len(chars)) * 1.0,
+        "opens": (pool.before < len(chars)) * (1 - talk.earlier[0][1]),
+    }
+
+
+def _of_words(pool: Pool, talk: Talk, question: Question, terms: list[Term], by_named: NDArray[np.bool_]) -> Signals:
+    has = np.maximum(_holds(pool.terms, terms), 0.7 * _holds(pool.title_terms, terms))
+    # People do not write their own names, so a message of theirs counts as holding it.
+    names = set(term_ids(" ".join(question.names)))
+    has[np.ix_(by_named, np.array([term.id in names for term in terms], np.bool_))] = 1
+    weights = np.array([term.weight for term in terms])
+    found = weights * has.any(axis=0)
+    own = has @ weights * saturation(np.array([len(held) for held in pool.terms]))
+    own /= own.max() or 1
+
+    def covered(steps: list[tuple[Positions, Column]], fading: float) -> Column:
+        """The share of the question's words that are in the message or near it."""
+        near = [at(has, positions) * (weight * fading)[:, None] for positions, weight in steps]
+        return np.asarray(np.max([has, at(has, pool.prompt) * fading, *near], axis=0) @ found / (found.sum() or 1))
+
+    return {
+        "words": own,
+        "words_share": has @ weights / (weights.sum() or 1),
+        "words_prompt": at(own, pool.prompt),
+        "words_previous": talk.best(own, talk.earlier[:1], 1),
+        "words_next": talk.best(own, talk.later[:2], 0.7),
+        "words_asked": talk.best(own * pool.asks, talk.earlier, 0.85),
+        "words_so_far": covered(talk.earlier[:2], 0.9),
+        "words_around": covered(talk.earlier + talk.later, 0.8),
+    }
+
+
+def _holds(held: list[list[int]], terms: list[Term]) -> Column:
+    """Messages by terms."""
+    flat = np.fromiter(chain.from_iterable(held), np.int64)
+    owners = np.repeat(np.arange(len(held)), [len(ids) for ids in held])
+    has = np.zeros((len(held), len(terms)))
+    for column, term in enumerate(terms):
+        for spelling in {term.id, *term.spellings}:
+            has[owners[flat == spelling], column] = 1
+    return has
+
+
+def _of_meaning(pool: Pool, talk: Talk, vector: Floats | None, chars: Column) -> Signals:
+    """Likeness is in standard scores within the pool, so that the weights suit any embedding model."""
+    embedded = pool.vectors.any(axis=1)
+    if vector is None or embedded.sum() < 2:
+        return {}
+
+    def standard(vectors: Floats) -> Column:
+        norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+        likeness = vectors @ vector / np.maximum(norms, 1e-6)
+        spread = max(float(likeness[embedded].std()), 0.02)
+        return np.asarray(np.where(norms > 0, (likeness - likeness[embedded].mean()) / spread, -0.5), np.float64)
+
+    weighted = np.concatenate([pool.vectors * np.sqrt(chars, dtype=np.float32)[:, None], pool.vectors[:1] * 0])
+
+    def beside(steps: list[tuple[Positions, Column]]) -> Floats:
+        return sum((weighted[positions] * near.astype(np.float32)[:, None] for positions, near in steps), weighted[:-1])
+
+    own = standard(pool.vectors)
+    close = np.maximum(own, 0)
+    typical = pool.vectors @ pool.vectors[embedded].mean(axis=0)
+    return {
+        "meaning": own,
+        "meaning_prompt": at(close, pool.prompt),
+        "meaning_previous": at(own, pool.before) * talk.earlier[0][1],
+        "meaning_with_previous": standard(beside(talk.earlier[:1])),
+        "meaning_with_neighbours": standard(beside(talk.earlier[:2] + talk.later[:2])),
+        "meaning_asked": talk.best(close * pool.asks, talk.earlier, 0.85),
+        "meaning_earlier": talk.best(close, talk.earlier, 0.9),
+        "meaning_later": talk.best(close, talk.later, 0.9),
+        "meaning_of_neighbours": sum(at(own, p) * near for p, near in talk.earlier[:2] + talk.later[:2])
+        / np.full(1, 4),
+        "typical": np.where(embedded, (typical - typical[embedded].mean()) / max(typical[embedded].std(), 0.02), 0),
+    }
+
+
+def _of_time(talk: Talk, question: Question) -> Signals:
+    if question.period is None:
+        return {}
+    early, late = question.period.start.timestamp() - talk.seconds, talk.seconds - question.period.end.timestamp()
+    # People tell of a thing for some days after it happened.
+    return {"period": np.exp(-np.maximum(early, 0) / (2 * _DAY) - np.maximum(late, 0) / (7 * _DAY))}
+
+
+def second_signals(pool: Pool, talk: Talk, first: Column, read: Collection[int], logits: list[float]) -> Signals:
+    """With the reranker's verdicts on the candidates that it `read`."""
+    verdict, was_read = np.zeros(len(first)), np.zeros(len(first))
+    verdict[list(read)], was_read[list(read)] = (np.array(logits) - np.median(logits)) / 2, 1
+    good = np.maximum(verdict, 0)
+    return {
+        "first": first,
+        "read": was_read,
+        "verdict": verdict,
+        "verdict_prompt": at(good, pool.prompt),
+        "verdict_asked": talk.best(good * pool.asks, talk.earlier, 0.85),
+        "verdict_earlier": talk.best(good, talk.earlier, 0.8),
+        "verdict_later": talk.best(good, talk.later, 0.8),
+        "asks": pool.asks * 1.0,
+    }
