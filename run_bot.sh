@@ -51,4 +51,9 @@ if [ "${1:-}" = test ]; then
   exec pytest -o cache_dir="$cache/pytest" "$@"
 fi
 
+if [ "${1:-}" = bench ]; then
+  [ -f "$root/bench/${2:-}.py" ] || fail "Name a benchmark. docs/performance.md lists them."
+  PYTHONPATH=$root OPENBLAS_NUM_THREADS=1 exec "$venv/bin/python" -m "bench.$2" "${@:3}"
+fi
+
 exec "$venv/bin/python" "$root/main.py" "$@"

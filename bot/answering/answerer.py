@@ -15,6 +15,7 @@ from bot.files import prompt
 from bot.language.locales import say
 from bot.language.markdown import MESSAGE_LINK
 from bot.language.question import Question
+from bot.language.terms import term_ids
 from bot.messages import LAST_ID, Message
 from bot.models.chat import Chat, Json, ToolCall
 from bot.models.providers import ModelFailed
@@ -28,6 +29,7 @@ _TOOL_CHARACTERS = 2500
 _TOOL_ROUNDS = 2
 _CALLS_A_ROUND = 3
 _MOST_LINKS = 5
+_QUOTES = 3
 
 
 class Answerer:
@@ -52,7 +54,7 @@ class Answerer:
                 if reply or declined:
                     return reply
                 heading = "model_ungrounded"
-        best = linked or findings.quotable
+        best = linked or findings.quotable[: _QUOTES if term_ids(question.topic) else None]
         if not best:
             return None
         return await self.quote(request, question, replace(findings, quotable=tuple(best)), heading)

@@ -138,7 +138,7 @@ def _units() -> dict[str, str]:
 @cache
 def _months() -> dict[str, int]:
     tables = [get_month_names(width, locale=locale[:2]) for locale in LOCALES for width in ("wide", "abbreviated")]
-    return {fold(name).rstrip("."): number for table in tables for number, name in table.items()}
+    return {"sept": 9} | {fold(name).rstrip("."): number for table in tables for number, name in table.items()}
 
 
 @cache

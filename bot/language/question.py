@@ -11,7 +11,7 @@ from bot.access.scope import Scope
 from bot.language.locales import say
 from bot.language.markdown import MESSAGE_LINK
 from bot.language.periods import Period, find_period
-from bot.language.terms import STOP_WORDS, fold, name_words, words
+from bot.language.terms import STOP_WORDS, fold, name_words, term_ids, words
 from bot.messages import Channel
 from bot.storage.people import Speaker
 from bot.turn import Request
@@ -35,6 +35,18 @@ class Question:
     channels: frozenset[int] | None = None
     namesakes: tuple[Speaker, ...] = ()  # several people could be meant
     names: tuple[str, ...] = ()  # the words that named the authors
+
+    @property
+    def is_narrowed(self) -> bool:
+        return self.only_authors or self.only_period or self.channels is not None
+
+    @property
+    def gist(self) -> str:
+        """What to search for by meaning. A name would draw messages to that person, rather than those by them."""
+        gist = self.topic if self.is_narrowed else self.text
+        for name in self.names:
+            gist = re.sub(rf"(?<!\w){re.escape(name)}\b( ?['’]s\b)?", "", gist)
+        return " ".join(gist.split()) if term_ids(gist) else self.text
 
     def within(self, scope: Scope) -> Scope:
         return scope if self.channels is None else scope.narrowed(self.channels)

@@ -25,7 +25,6 @@ from cogs.corpus.search import Search
 from cogs.corpus.sweep import Sweep
 from cogs.corpus.watch import Watch
 
-_SEARCH_RESULTS = 6
 _MOST_NAMED = 8
 _MOST_LISTED = 100
 
@@ -60,9 +59,7 @@ class Corpus(Cog):
         findings = await self.find(request.scope, question)
         if not findings.quotable:
             return await self._nothing_found(request, question)
-        best = tuple(dict.fromkeys([*findings.quotable, *findings.messages]))[:_SEARCH_RESULTS]
-        findings = replace(findings, quotable=best, prompts={})
-        return await self.app.answerer.quote(request, question, findings, "quotes", size=140)
+        return await self.app.answerer.quote(request, question, findings, "quotes", size=160)
 
     @tool
     async def search_messages(self, request: Request, query: str) -> Sequence[Message]:

@@ -19,20 +19,19 @@ from bot.storage.database import Database
 from cogs.corpus.search.among import Among
 from cogs.corpus.search.meaning import Meaning
 from cogs.corpus.search.pool import gather
-from cogs.corpus.search.ranking import MOST_FOUND, Ranking
+from cogs.corpus.search.ranking import MOST_FOUND, MOST_QUOTED, Ranking
 from cogs.corpus.search.words import Term, Words, best_of
 
 log = logging.getLogger(__name__)
 
 _THREADS = 5
-_LATEST_QUOTED = 5
 
 
 @dataclass(frozen=True)
 class Effort:
     """Bounds on the work of one search. `bench/scale.py` lifts them to learn what they cost."""
 
-    hits: int = 40  # by words, and as many by meaning
+    hits: int = 50  # by words, and as many by meaning
     postings: int = 12_000
     scanned: int = 150_000
     rescored: int = 300
@@ -47,8 +46,7 @@ class Search:
         self, scope: Scope, question: Question, is_trusted: Callable[[Message], bool], *, fast: bool = False
     ) -> Findings:
         with self._models.cores.question():
-            narrowed = question.only_authors or question.only_period or question.channels
-            if narrowed and not term_ids(question.topic):
+            if question.is_narrowed and not term_ids(question.topic):
                 return await self._latest(_among(scope, await self._dated(scope, question)))
             ranking = await self.rank(scope, question, is_trusted)
             if ranking is None:
@@ -89,9 +87,8 @@ class Search:
     ) -> tuple[Floats | None, list[int]]:
         if model != self._models.embedder.name or not question.text:
             return None, []
-        narrowed = question.only_authors or question.only_period or question.channels
         try:
-            vector = await self._models.embedder.question(question.topic if narrowed else question.text)
+            vector = await self._models.embedder.question(question.gist)
         except ModelFailed as failure:
             log.warning("Searching by words alone, as the embedding model failed. %s", failure)
             return None, []
@@ -120,7 +117,7 @@ class Search:
         """
         rows = await self._db.rows(query, {**among.arguments, "own": bool(among.authors)})
         messages = tuple(map(message_from, rows))
-        return Findings(messages, messages[:_LATEST_QUOTED])
+        return Findings(messages, messages[:MOST_QUOTED])
 
 
 def _among(scope: Scope, question: Question) -> Among:

@@ -19,6 +19,7 @@ Positions = NDArray[np.intp]
 _BEFORE, _AFTER, _REPLIES = 3, 5, 4
 _ADDRESSED = re.compile(r"@([\w.-]*\w)")
 _ASKS = re.compile(r"[?？](?!\w)")
+_STATES = re.compile(r" \w+ \w+[.!]\s")
 _HOURS_TO_ANSWER = 12
 
 # A thread has the id of the message that started it.
@@ -54,6 +55,9 @@ class Pool:
     before: Positions
     after: Positions
     prompt: Positions  # the message that each one seems to answer
+
+    def only_asks(self, at: int) -> bool:
+        return bool(self.asks[at]) and not _STATES.search(self.messages[at].text.rpartition("?")[0])
 
     def is_linked(self, at: int) -> bool:
         """Whether its prompt is known from a reply or a thread, rather than guessed."""

@@ -1,8 +1,9 @@
 """Weighs the candidates' signals, and lays the best out as findings."""
 
 import tomllib
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 
 import numpy as np
@@ -21,14 +22,15 @@ from cogs.corpus.search.words import Term
 WEIGHTS: dict[str, dict[str, float]] = tomllib.loads((files("cogs.corpus.search") / "weights.toml").read_text("utf-8"))
 MOST_FOUND = 100
 MOST_RERANKED = 64
+MOST_QUOTED = 6
 
 # Scores are log odds. No labelled chat has pins, roles or corrections, so these three are set by judgement.
 _PINNED = _TRUSTED = 1.0
 _NEWER_MAY_TRAIL_BY = 3.0
 _SAME_SUBJECT = 0.5  # the likeness of two messages
 
-_LEADERS = 3  # come by score alone, and may be quoted; the rest come by score for their size
-_SIZE_PENALTY = 0.8
+_LEADERS = 3  # come by score alone; the rest come by score for their size
+_SIZE_PENALTY = 1.0
 _QUOTED_MAY_TRAIL_BY = 3.5
 
 # Below all three, there is nothing to quote. `bench/abstain.py` measures both kinds of error.
@@ -92,21 +94,23 @@ class Ranking:
         self.verdicts[read] = logits
 
     def findings(self, *, only_authors: bool = False) -> Findings:
-        pool, order = self.pool, self.order()[: 2 * MOST_FOUND]
-        leaders = self._newer_first(order[: 2 * _LEADERS])[:_LEADERS]
+        pool, ranking = self.pool, replace(self, scores=self._with_replies())
+        order = ranking.order()[: 2 * MOST_FOUND]
+        best = ranking._newer_first(order[:MOST_QUOTED])
         sizes = np.log([len(message.author) + len(message.text) + 30 for message in pool.messages])
-        worth = self.scores - _SIZE_PENALTY * sizes
+        worth = ranking.scores - _SIZE_PENALTY * sizes
+        # A question is no answer: where one leads, so does whatever follows it.
+        leaders = [position for hit in best[:_LEADERS] for position in (*self._answer_to(hit), hit)]
         shown: dict[int, Message] = {}
         prompts = {}
         for position in [*leaders, *sorted(order, key=lambda position: -worth[position])]:
-            message = shown.setdefault(position, pool.messages[position])
-            prompt = int(pool.prompt[position])
-            guessed = position in leaders and prompt < len(pool.messages) and not only_authors
+            message, prompt = shown.setdefault(position, pool.messages[position]), int(pool.prompt[position])
+            guessed = position in leaders and prompt < len(pool.messages) and pool.asks[prompt] and not only_authors
             if guessed or pool.is_linked(position):
                 prompts[message.id] = shown.setdefault(prompt, pool.messages[prompt]).id
         return Findings(
             tuple(shown.values())[:MOST_FOUND],
-            tuple(pool.messages[position] for position in self._quotable(leaders)),
+            tuple(pool.messages[position] for position in ranking._quotable(best)),
             prompts,
             frozenset(shown[position].id for position in shown if self.trusted[position]),
         )
@@ -116,7 +120,7 @@ class Ranking:
         words, likeness = self.signals["words_share"], self.likeness
         return np.maximum(words, at(words, self.pool.prompt)), np.maximum(likeness, at(likeness, self.pool.prompt))
 
-    def _quotable(self, leaders: list[int]) -> list[int]:
+    def _quotable(self, best: list[int]) -> list[int]:
         words, likeness = self.support()
         convincing = words >= _ENOUGH_WORDS
         convincing |= likeness >= _ENOUGH_LIKENESS
@@ -124,9 +128,27 @@ class Ranking:
             convincing |= self.verdicts >= _ENOUGH_VERDICT
         if not convincing[self.order()[:10]].any():
             return []
-        close = [p for p in leaders if self.scores[p] >= self.scores[leaders].max() - _QUOTED_MAY_TRAIL_BY]
+        close = [hit for hit in best if self.scores[hit] >= self.scores[best].max() - _QUOTED_MAY_TRAIL_BY]
         # A question is shown above its answer, and need not be quoted as well.
-        return [p for p in close if not (self.pool.asks[p] and p in self.pool.prompt[close])] or close
+        return list(dict.fromkeys(position for hit in close for position in self._answer_to(hit) or [hit]))
+
+    def _answer_to(self, position: int) -> list[int]:
+        """The best reply to a message that only asks, if it has one."""
+        replies = np.flatnonzero((self.pool.prompt == position) & self.allowed)
+        if not (len(replies) and self.pool.only_asks(position)):
+            return []
+        return [int(replies[self.scores[replies].argmax()])]
+
+    def _with_replies(self) -> Column:
+        """A reply to a question is as good as the question, even if all it says is "yes"."""
+        pool, scores, replies = self.pool, self.scores.copy(), Counter[int]()
+        for position in map(int, np.flatnonzero(pool.prompt < len(scores))):
+            prompt = int(pool.prompt[position])
+            by_another = pool.messages[position].author_id != pool.messages[prompt].author_id
+            if pool.asks[prompt] and by_another and pool.is_linked(position):
+                scores[position] = max(scores[position], self.scores[prompt] + 0.5 - replies[prompt])
+                replies[prompt] += 1
+        return scores
 
     def _newer_first(self, best: list[int]) -> list[int]:
         """Where two statements on one subject both fit, the newer may have replaced the older."""

@@ -1,5 +1,6 @@
 """What is known of each candidate, as numbers to be weighed. `bench/tune.py` fits the weights."""
 
+import re
 from collections.abc import Collection
 from itertools import chain
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.language.question import Question
-from bot.language.terms import term_ids
+from bot.language.terms import STOP_WORDS, fold, term_ids, words
 from bot.models.encoder import Floats
 from cogs.corpus.search.pool import Pool, Positions
 from cogs.corpus.search.words import Term, saturation
@@ -16,6 +17,7 @@ Column = NDArray[np.floating]
 Signals = dict[str, Column]
 
 _HOUR, _DAY = 3600, 86400
+_NUMBER = re.compile("[0-9]")
 
 
 def at(values: NDArray[np.generic], positions: Positions) -> Column:
@@ -46,26 +48,44 @@ class Talk:
 
 
 def first_signals(pool: Pool, talk: Talk, question: Question, terms: list[Term], vector: Floats | None) -> Signals:
-    chars = np.array([len(message.text) for message in pool.messages], np.float64)
+    texts = [message.text for message in pool.messages]
+    chars = np.array(list(map(len, texts)), np.float64)
     by_named = np.isin(talk.authors, list(question.authors)) & ~np.array([m.forwarded for m in pool.messages])
-    return {
+    signals = {
         **_of_words(pool, talk, question, terms, by_named),
         **_of_meaning(pool, talk, vector, chars),
         **_of_time(talk, question),
         "author": by_named * 1.0,
+        "author_resembles": _resembling(pool, question),
         "length": np.log(chars + 10) - 4,
         "length_squared": (np.log(chars + 10) - 4) ** 2,
         "asks": pool.asks * 1.0,
-        "answers": (pool.prompt < len(chars)) * 1.0,
+        "ends_asking": np.array([text.rstrip().endswith("?") for text in texts], np.float64),
+        "has_number": np.array([bool(_NUMBER.search(text)) for text in texts], np.float64),
+        "is_pasted": np.array(["```" in text or text[0] == ">" for text in texts], np.float64),
         "opens": (pool.before < len(chars)) * (1 - talk.earlier[0][1]),
     }
+    close = np.maximum(signals.get("meaning", 0), 0)
+    answer = np.zeros(len(chars) + 1)
+    np.maximum.at(answer, pool.prompt, signals["words"] + close / 3)
+    return {**signals, "words_and_meaning": signals["words"] * close, "answer": answer[:-1]}
+
+
+def _resembling(pool: Pool, question: Question) -> Column:
+    """People say "Alice" for alice_92 or becausealice, which is too loose for the question reader to rely on."""
+    asked = [word for word in words(question.topic) if len(word) > 3 and word not in STOP_WORDS]
+    names = {name: fold(name) for name in {message.author for message in pool.messages}}
+    fitting = {name for name, folded in names.items() if any(word in folded for word in asked)}
+    return np.array([message.author in fitting for message in pool.messages], np.float64)
 
 
 def _of_words(pool: Pool, talk: Talk, question: Question, terms: list[Term], by_named: NDArray[np.bool_]) -> Signals:
     has = np.maximum(_holds(pool.terms, terms), 0.7 * _holds(pool.title_terms, terms))
     # People do not write their own names, so a message of theirs counts as holding it.
     names = set(term_ids(" ".join(question.names)))
-    has[np.ix_(by_named, np.array([term.id in names for term in terms], np.bool_))] = 1
+    is_name = np.array([term.id in names for term in terms], np.bool_)
+    has_name = has[:, is_name].max(axis=1, initial=0)
+    has[np.ix_(by_named, is_name)] = 1
     weights = np.array([term.weight for term in terms])
     found = weights * has.any(axis=0)
     own = has @ weights * saturation(np.array([len(held) for held in pool.terms]))
@@ -80,9 +100,11 @@ def _of_words(pool: Pool, talk: Talk, question: Question, terms: list[Term], by_
         "words": own,
         "words_share": has @ weights / (weights.sum() or 1),
         "words_prompt": at(own, pool.prompt),
-        "words_previous": talk.best(own, talk.earlier[:1], 1),
         "words_next": talk.best(own, talk.later[:2], 0.7),
-        "words_asked": talk.best(own * pool.asks, talk.earlier, 0.85),
+        "words_continued": talk.best(
+            own, [(p, near * (at(talk.authors, p) == talk.authors)) for p, near in talk.earlier], 0.85
+        ),
+        "names_someone": has_name,
         "words_so_far": covered(talk.earlier[:2], 0.9),
         "words_around": covered(talk.earlier + talk.later, 0.8),
     }
@@ -125,9 +147,7 @@ def _of_meaning(pool: Pool, talk: Talk, vector: Floats | None, chars: Column) ->
         "meaning_previous": at(own, pool.before) * talk.earlier[0][1],
         "meaning_with_previous": standard(beside(talk.earlier[:1])),
         "meaning_with_neighbours": standard(beside(talk.earlier[:2] + talk.later[:2])),
-        "meaning_asked": talk.best(close * pool.asks, talk.earlier, 0.85),
         "meaning_earlier": talk.best(close, talk.earlier, 0.9),
-        "meaning_later": talk.best(close, talk.later, 0.9),
         "meaning_of_neighbours": sum(at(own, p) * near for p, near in talk.earlier[:2] + talk.later[:2])
         / np.full(1, 4),
         "typical": np.where(embedded, (typical - typical[embedded].mean()) / max(typical[embedded].std(), 0.02), 0),
