@@ -3,10 +3,11 @@
 import gzip
 import json
 import zlib
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,14 @@ class Labelled:
     request: Request
     kind: str
     evidence: frozenset[int]  # empty for a question that has no answer
+
+
+def in_budget(ranked: Sequence[Message], evidence: frozenset[int]) -> float:
+    """The share of the evidence within the first 4,000 characters, counted as `author: text`."""
+    used = accumulate(len(message.author) + 2 + len(message.text) for message in ranked)
+    return len({message.id for message, size in zip(ranked, used, strict=True) if size <= 4000} & evidence) / len(
+        evidence
+    )
 
 
 def sets_in(folder: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.chat import WORK, open_set, sets_in
+from bench.chat import WORK, in_budget, open_set, sets_in
 from bot.models import Models
 from bot.models.reranker import Reranker
 from bot.settings import Settings
@@ -19,7 +19,6 @@ from cogs.corpus.search.signals import Signals, second_signals
 
 Weights = dict[str, float]
 
-BUDGET = 4000
 FOLDS = 5
 _SHRINKAGE = 0.002
 _FOLDS_SEED = 1
@@ -36,10 +35,7 @@ class Case:
         return replace(self.ranking, scores=weigh(self.ranking.signals, weights))
 
     def recall(self, ranking: Ranking) -> float:
-        found = ranking.findings().messages
-        used = np.cumsum([len(message.author) + 2 + len(message.text) for message in found])
-        within = {message.id for message, size in zip(found, used, strict=True) if size <= BUDGET}
-        return len(within & self.evidence) / len(self.evidence)
+        return in_budget(ranking.findings().messages, self.evidence)
 
 
 async def cases_of(folder: Path) -> list[Case]:

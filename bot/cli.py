@@ -48,7 +48,7 @@ def main() -> None:
     # The models have threads of their own, and numpy's would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    for name, level in {"bot": "INFO", "cogs": "INFO", "discord.client": "ERROR", "psycopg.pool": "ERROR"}.items():
+    for name, level in {"bot": "INFO", "cogs": "INFO", "discord": "ERROR", "psycopg.pool": "ERROR"}.items():
         logging.getLogger(name).setLevel(level)
     try:
         sys.exit(asyncio.run(_run(arguments)))

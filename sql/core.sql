@@ -61,6 +61,17 @@ CREATE INDEX ON messages (channel_id, id);
 CREATE INDEX ON messages (author_id, id) INCLUDE (channel_id);
 CREATE INDEX ON messages (reply_to) WHERE reply_to IS NOT NULL;
 
+CREATE FUNCTION drop_names() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+BEGIN
+    DELETE FROM names USING (SELECT DISTINCT author_id, server_id FROM went) gone
+    WHERE (account_id, names.server_id) = (gone.author_id, gone.server_id) AND (
+        SELECT true FROM messages WHERE author_id = gone.author_id AND server_id = gone.server_id AND text <> '' LIMIT 1
+    ) IS NULL;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER author_gone AFTER DELETE ON messages REFERENCING OLD TABLE AS went
+    FOR EACH STATEMENT EXECUTE FUNCTION drop_names();
+
 CREATE TABLE deleted_messages (id bigint PRIMARY KEY);
 COMMENT ON TABLE deleted_messages IS 'Stands alone: ids only, kept so that nothing deleted comes back.';
 CREATE TABLE deleted_channels (id bigint PRIMARY KEY);

@@ -55,7 +55,9 @@ BEGIN
     INSERT INTO postings
     SELECT unnest(terms), id, channel_id, least(cardinality(terms), 32767) FROM came ORDER BY 1, 2;
     -- A single word, such as "thanks", has no meaning that its term does not already carry.
-    INSERT INTO unembedded SELECT id FROM came WHERE cardinality(terms) > 1 ON CONFLICT DO NOTHING;
+    INSERT INTO unembedded SELECT id FROM came
+    WHERE cardinality(terms) > 1 AND (TG_OP = 'INSERT' OR (SELECT true FROM vectors WHERE message_id = id) IS NULL)
+    ON CONFLICT DO NOTHING;
     INSERT INTO corpus_sizes AS size SELECT channel_id, count(*) FROM came WHERE text <> '' GROUP BY 1
     ON CONFLICT (channel_id) DO UPDATE SET messages = size.messages + excluded.messages;
     RETURN NULL;
@@ -71,7 +73,6 @@ BEGIN
     DELETE FROM postings USING (SELECT unnest(terms) AS term, id FROM went ORDER BY 1, 2) AS old_posting
     WHERE postings.term = old_posting.term AND message_id = old_posting.id;
     DELETE FROM unembedded WHERE message_id = ANY(ARRAY(SELECT id FROM went));
-    DELETE FROM vectors WHERE message_id = ANY(ARRAY(SELECT id FROM went));
     UPDATE corpus_sizes size SET messages = messages - lost.count
     FROM (SELECT channel_id, count(*) FROM went WHERE text <> '' GROUP BY 1) lost
     WHERE size.channel_id = lost.channel_id;
@@ -79,11 +80,19 @@ BEGIN
     RETURN NULL;
 END $$;
 
+CREATE FUNCTION drop_vector() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM vectors WHERE message_id = OLD.id;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER reworded AFTER UPDATE ON messages FOR EACH ROW WHEN (OLD.text <> NEW.text)
+    EXECUTE FUNCTION drop_vector();
 CREATE TRIGGER inserted AFTER INSERT ON messages REFERENCING NEW TABLE AS came
     FOR EACH STATEMENT EXECUTE FUNCTION index_messages();
 CREATE TRIGGER deleted AFTER DELETE ON messages REFERENCING OLD TABLE AS went
     FOR EACH STATEMENT EXECUTE FUNCTION unindex_messages();
--- Triggers fire in the order of their names.
+-- These fire after those for each row, and in the order of their names.
 CREATE TRIGGER updated_1 AFTER UPDATE ON messages REFERENCING OLD TABLE AS went
     FOR EACH STATEMENT EXECUTE FUNCTION unindex_messages();
 CREATE TRIGGER updated_2 AFTER UPDATE ON messages REFERENCING NEW TABLE AS came

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from types import SimpleNamespace
+from typing import Any
 
 import ijson
 
@@ -92,11 +93,12 @@ async def import_files(archive: Archive, files: list[Path], progress: Callable[[
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes]]:
+def _opened(path: Path) -> Iterator[Any]:
     try:
         with path.open("rb") as file:
             encoding = json.detect_encoding(file.peek(4)[:4])
-            yield codecs.EncodedFile(file, "utf-8", encoding)
+            # Only `read` is passed on, as ijson would prefer a `readinto` that bypasses the decoding.
+            yield SimpleNamespace(read=codecs.EncodedFile(file, "utf-8", encoding).read)
     except OSError as error:
         raise Problem(f"{path}: {error.strerror}.") from None
     except UnicodeError:

@@ -73,7 +73,8 @@ async def import_(settings: Settings, arguments: Namespace) -> int:
             await _embed(app)
         if outcome.new:
             await app.db.run("VACUUM (ANALYZE)")  # so that searches can be answered from indexes alone
-    log.info("Read %d messages, of which %d were new or newer.", outcome.read, outcome.new)
+    if outcome.read or not outcome.faults:
+        log.info("Read %d messages, of which %d were new or newer.", outcome.read, outcome.new)
     return 1 if outcome.faults else 0
 
 

@@ -1,7 +1,7 @@
 """Embedding models: the local one, or any that litellm can reach."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -44,6 +44,10 @@ class LocalEmbedder:
         )
         vectors = {at: vector for pair in zip(groups, results, strict=True) for at, vector in zip(*pair, strict=True)}
         return [vectors[at] for at in range(len(texts))]
+
+    async def common(self, words: Iterable[str]) -> set[str]:
+        """Those that are everyday words of some language."""
+        return await self._cores.now(lambda: set(filter(self._encoder.knows, words)))
 
     def _tokens(self, text: str) -> list[int]:
         return [START, *self._encoder.tokens(text, _TOKENS), END]

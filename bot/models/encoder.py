@@ -39,6 +39,10 @@ class Encoder:
         # The models' ids are SentencePiece's plus one, except for the unknown piece.
         return [piece + 1 if piece else UNKNOWN for piece in pieces]
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough, in some language, to have a piece of its own."""
+        return bool(self._loaded.pieces.piece_to_id(f"▁{word}"))
+
     def states(self, batch: Sequence[list[int]]) -> list[Floats]:
         """Each input's last hidden states, without padding."""
         padded = np.asarray(self._loaded.model.forward_batch(batch).last_hidden_state)

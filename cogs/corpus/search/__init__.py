@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bot.access.scope import Scope
 from bot.contracts import Findings
@@ -17,6 +17,7 @@ from bot.models.providers import ModelFailed
 from bot.storage.archive import COLUMNS, message_from
 from bot.storage.database import Database
 from cogs.corpus.search.among import Among
+from cogs.corpus.search.effort import USUAL, Effort
 from cogs.corpus.search.meaning import Meaning
 from cogs.corpus.search.pool import gather
 from cogs.corpus.search.ranking import MOST_FOUND, MOST_QUOTED, Ranking
@@ -27,20 +28,10 @@ log = logging.getLogger(__name__)
 _THREADS = 5
 
 
-@dataclass(frozen=True)
-class Effort:
-    """Bounds on the work of one search. `bench/scale.py` lifts them to learn what they cost."""
-
-    hits: int = 50  # by words, and as many by meaning
-    postings: int = 12_000
-    scanned: int = 150_000
-    rescored: int = 300
-
-
 class Search:
-    def __init__(self, db: Database, models: Models, effort: Effort = Effort()) -> None:
+    def __init__(self, db: Database, models: Models, effort: Effort = USUAL) -> None:
         self._db, self._models, self._hits = db, models, effort.hits
-        self._words, self._meaning = Words(db, effort.postings), Meaning(db, effort.scanned, effort.rescored)
+        self._words, self._meaning = Words(db, models.local, effort.postings), Meaning(db, effort)
 
     async def find(
         self, scope: Scope, question: Question, is_trusted: Callable[[Message], bool], *, fast: bool = False

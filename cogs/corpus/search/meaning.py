@@ -9,6 +9,7 @@ from pgvector import HalfVector
 from bot.models.encoder import Floats
 from bot.storage.database import Database
 from cogs.corpus.search.among import Among
+from cogs.corpus.search.effort import Effort
 
 _BITS = 768
 
@@ -33,14 +34,14 @@ def half(vector: Floats) -> bytes:
 
 
 class Meaning:
-    def __init__(self, db: Database, most_scanned: int, rescored: int) -> None:
-        self._db, self._most_scanned, self._rescored = db, most_scanned, rescored
+    def __init__(self, db: Database, effort: Effort) -> None:
+        self._db, self._effort = db, effort
 
     async def nearest(self, among: Among, vector: Floats, count: int, archived: int) -> list[int]:
         """`archived` counts the messages in scope."""
         # The graph loses results when a filter rejects most of what it visits, so a narrow search scans instead.
         # `+ 0` is what keeps Postgres from using the graph.
-        scan = among.authors or among.period or archived <= self._most_scanned
+        scan = among.authors or among.period or archived <= self._effort.scanned
         query = f"""
             SELECT message_id FROM (
                 SELECT message_id FROM vectors WHERE {among.where("message_id")}
@@ -54,7 +55,7 @@ class Meaning:
         arguments = {
             "signature": f"x{signature[4:].hex()}",
             "vector": HalfVector(vector).to_text(),
-            "rescored": self._rescored,
+            "rescored": self._effort.rescored,
             "count": count,
         }
         return await self._db.column(query, {**among.arguments, **arguments})

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.language.terms import term_ids, word_terms, words
+from bot.models.embedding import LocalEmbedder
 from bot.storage.database import Database
 from cogs.corpus.search.among import Among
 
@@ -33,16 +34,16 @@ def saturation(lengths: NDArray[np.generic]) -> NDArray[np.float64]:
 
 
 class Words:
-    def __init__(self, db: Database, most_postings: int) -> None:
+    def __init__(self, db: Database, dictionary: LocalEmbedder, most_postings: int) -> None:
         """Of a term with over `most_postings` messages, only the newest are read."""
-        self._db, self._most = db, most_postings
+        self._db, self._dictionary, self._most = db, dictionary, most_postings
 
     async def terms(self, among: Among, topic: str, archived: int) -> list[Term]:
         """`archived` counts the messages in scope."""
         wanted = list(dict.fromkeys(term for chunk in topic.split() for term in sorted(term_ids(chunk))))[:_MOST_TERMS]
         postings = await self._postings(among, wanted)
         unknown = [word for word in words(topic) if _could_be_mistyped(word) and word_terms(word)[0] not in postings]
-        slips = {word_terms(word)[0]: _slips(word) for word in sorted(unknown, key=len)[-_MOST_RESPELLED:]}
+        slips = {word_terms(word)[0]: await self._slips(word) for word in sorted(unknown, key=len)[-_MOST_RESPELLED:]}
         postings |= await self._postings(among, set[int]().union(*slips.values()) - set(wanted))
         terms = []
         for term in wanted:
@@ -72,6 +73,12 @@ class Words:
             ) opening
         """
         return await self._db.column(query, {**among.arguments, "terms": [term.id for term in terms], "count": count})
+
+    async def _slips(self, word: str) -> set[int]:
+        """The terms that the word may be a slip for, or that may be slips for it. "Lunch" is neither for "launch"."""
+        near = _one_letter_away(word)
+        common = await self._dictionary.common(near)
+        return _terms_of(near) - _terms_of(common if word in common else ())
 
     async def _postings(self, among: Among, terms: Collection[int]) -> dict[int, NDArray[np.void]]:
         if not terms:
@@ -108,9 +115,12 @@ def _could_be_mistyped(word: str) -> bool:
     return 5 <= len(word) <= 20 and word.isascii() and word.isalpha() and bool(word_terms(word))
 
 
-def _slips(word: str) -> set[int]:
-    """The terms of every word that is one letter away: lost, added, changed or swapped. The first is seldom wrong."""
+def _one_letter_away(word: str) -> set[str]:
+    """The word, and it with a letter lost, added, changed or swapped. The first letter is seldom the wrong one."""
     cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
     near = {head + letter + tail[lost:] for head, tail in cuts for letter in ("", *ascii_lowercase) for lost in (0, 1)}
-    near |= {head + tail[1::-1] + tail[2:] for head, tail in cuts}
-    return {term for spelling in near for term in word_terms(spelling)}
+    return near | {head + tail[1::-1] + tail[2:] for head, tail in cuts}
+
+
+def _terms_of(spellings: Collection[str]) -> set[int]:
+    return {term for spelling in spellings for term in word_terms(spelling)}

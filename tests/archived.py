@@ -1,0 +1,34 @@
+"""What a database holds, seen from outside the bot."""
+
+import psycopg
+
+from bot.language.terms import term_ids
+from tests.rules import CATEGORY, FORUM
+
+
+class Archived:
+    def __init__(self, conninfo):
+        self.conninfo = conninfo
+
+    def column(self, query, *arguments):
+        with psycopg.connect(self.conninfo) as connection:
+            return [row[0] for row in connection.execute(query, arguments or None)]
+
+    def texts(self):
+        with psycopg.connect(self.conninfo) as connection:
+            if connection.execute("SELECT to_regclass('messages')").fetchone()[0] is None:
+                return []
+        return self.column("SELECT text FROM messages WHERE text <> '' ORDER BY id")
+
+    def holds(self, word):
+        """Whether any row of any table has the word, or its search term."""
+        tables = self.column("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        dump = "\n".join(self.column(" UNION ALL ".join(f"SELECT row::text FROM {table} row" for table in tables)))
+        return word.lower() in dump.lower() or any(str(term) in dump for term in term_ids(word))
+
+    def has_backfilled(self, channels):
+        done = set(self.column("SELECT channel_id::text FROM corpus_progress WHERE oldest = 0"))
+        return done >= {c["id"] for c in channels if c["type"] not in (CATEGORY, FORUM)} and self.has_embedded()
+
+    def has_embedded(self):
+        return not self.column("SELECT 1 FROM unembedded LIMIT 1")

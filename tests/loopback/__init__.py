@@ -1,0 +1,1 @@
+"""Stand-ins for outside services, which the real client libraries reach over loopback sockets."""

@@ -1,0 +1,104 @@
+"""A Discord to run the bot against, and the ways in which people talk to the bot there."""
+
+import asyncio
+import inspect
+from contextlib import asynccontextmanager
+from time import monotonic
+
+from aiohttp import web
+
+from tests.loopback.gateway import Gateway
+from tests.loopback.guild import Guild, draft, snowflake, user
+from tests.loopback.rest import Rest
+
+
+async def until(condition, seconds=30):
+    """Waits for a condition, plain or awaitable, and returns its value."""
+    deadline = monotonic() + seconds
+    while True:
+        value = condition()
+        if value := await value if inspect.isawaitable(value) else value:
+            return value
+        assert monotonic() < deadline, f"still waiting for {inspect.getsource(condition).strip()}"
+        await asyncio.sleep(0.01)
+
+
+@asynccontextmanager
+async def serving(routes):
+    """Gives the address."""
+    app = web.Application()
+    app.add_routes(routes)
+    runner = web.AppRunner(app, shutdown_timeout=0.1, handler_cancellation=True)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    try:
+        yield f"127.0.0.1:{runner.addresses[0][1]}"
+    finally:
+        await runner.cleanup()
+
+
+class Discord:
+    token = "loopback-token"
+
+    def __init__(self):
+        self.bot = user("Earshot", bot=True)
+        self.guilds, self.dms, self.interactions = [], {}, {}
+        self.posts = []  # the bot's, as they now read
+        self.threads_a_page = 100
+        self.gateway, self.rest = Gateway(self), Rest(self)
+
+    @asynccontextmanager
+    async def open(self):
+        async with serving([web.get("/gateway", self.gateway.serve), *self.rest.routes()]) as address:
+            self.gateway_url = f"ws://{address}/gateway"
+            self.settings = {"DISCORD_TOKEN": self.token, "DISCORD_API_URL": f"http://{address}/api"}
+            yield self
+
+    def guild(self, owner):
+        self.guilds.append(Guild(self.bot, owner, self.gateway.emit))
+        return self.guilds[-1]
+
+    def guild_of(self, channel):
+        return next(guild for guild in self.guilds if guild.id == channel["guild_id"])
+
+    def dm_with(self, user_id):
+        existing = [dm for dm in self.dms.values() if dm["with"] == user_id]
+        dm = existing[0] if existing else {"id": snowflake(), "type": 1, "with": user_id}
+        return self.dms.setdefault(dm["id"], dm)
+
+    def say_to_bot(self, person, text, channel=None, **fields):
+        """A mention or, with no channel, a DM."""
+        if channel:
+            return self.guild_of(channel).post(person, channel, f"<@{self.bot['id']}> {text}", **fields)
+        message = draft(person, self.dm_with(person["id"]), text, **fields)
+        self.gateway.emit("MESSAGE_CREATE", message)
+        return message
+
+    def replies_to(self, message):
+        return [post for post in self.posts if post.get("nonce", "").startswith(message["id"])]
+
+    async def reply_to(self, message):
+        """The reply as it first appears. One that is streamed goes on changing."""
+        return (await until(lambda: self.replies_to(message)))[0]
+
+    async def ask(self, person, text, channel=None, **fields):
+        return (await self.reply_to(self.say_to_bot(person, text, channel, **fields)))["content"]
+
+    async def command(self, person, name, where=None, locale="en-US", **options):
+        values = {name: value["id"] if isinstance(value, dict) else value for name, value in options.items()}
+        data = {"name": name, "type": 1, "options": [{"name": name, "value": value} for name, value in values.items()]}
+        return await self._interact(person, where, {"type": 2, "data": data, "locale": locale})
+
+    async def press(self, person, post, label, where=None):
+        [button] = [button for button in post["components"][0]["components"] if button["label"] == label]
+        return await self._interact(person, where, {"type": 3, "data": button, "message": post}, original=post)
+
+    async def _interact(self, person, channel, fields, **state):
+        channel, token = channel or self.dm_with(person["id"]), snowflake()
+        self.interactions[token] = {"channel": channel["id"], "began": monotonic(), **state}
+        who = {"user": person, "context": 1}
+        if "guild_id" in channel:
+            who = {"guild_id": channel["guild_id"], "member": {"user": person}, "context": 0}
+        event = {"id": token, "token": token, "application_id": self.bot["id"], "channel_id": channel["id"]}
+        self.gateway.emit("INTERACTION_CREATE", {**event, **who, **fields})
+        return await until(lambda: next((post for post in self.posts if post.get("token") == token), None))

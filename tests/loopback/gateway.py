@@ -1,0 +1,81 @@
+"""Discord's gateway: identify, heartbeats, member lists, and a resume that replays what was missed."""
+
+import asyncio
+import json
+
+from aiohttp import web
+
+
+class Gateway:
+    def __init__(self, discord):
+        self._discord = discord
+        self._log = None  # every event of the session
+        self._socket = self._outbox = None
+        self.heartbeat_ms = 41_250
+        self.heartbeats = self.identifies = self.resumes = 0
+        self.refuse_with = None  # a close code
+        self.deaf = False  # the socket stays open, and nothing comes down it
+        self.large = False  # members come only when asked for
+        self.withhold_last_chunk = False
+        self._last_chunks = []
+
+    def emit(self, event, data):
+        if self._log is not None:
+            self._log.append(json.dumps({"op": 0, "t": event, "s": len(self._log) + 1, "d": data}))
+            self._outbox.put_nowait(self._log[-1])
+
+    def send_last_chunks(self):
+        while self._last_chunks:
+            self.emit("GUILD_MEMBERS_CHUNK", self._last_chunks.pop())
+
+    async def drop(self):
+        if self._socket:
+            await self._socket.close(code=4000)
+
+    async def serve(self, request):
+        socket = self._socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        await socket.send_json({"op": 10, "d": {"heartbeat_interval": self.heartbeat_ms}})
+        outbox, self.deaf = asyncio.Queue(), False
+        writer = asyncio.create_task(self._write(socket, outbox))
+        try:
+            async for frame in socket:
+                if self.refuse_with:
+                    await socket.close(code=self.refuse_with)
+                else:
+                    self._take(json.loads(frame.data), outbox)
+        finally:
+            writer.cancel()
+        return socket
+
+    async def _write(self, socket, outbox):
+        while not socket.closed:
+            frame = await outbox.get()
+            if not (self.deaf or socket.closed):
+                await socket.send_str(frame)
+
+    def _take(self, frame, outbox):
+        discord, data = self._discord, frame["d"]
+        if frame["op"] == 1:
+            self.heartbeats += 1
+            outbox.put_nowait('{"op": 11}')
+        elif frame["op"] == 2:
+            self._log, self._outbox, self.identifies = [], outbox, self.identifies + 1
+            ready = {"user": discord.bot, "application": {"id": discord.bot["id"]}, "session_id": "session"}
+            unavailable = [{"id": guild.id, "unavailable": True} for guild in discord.guilds]
+            self.emit("READY", {**ready, "resume_gateway_url": discord.gateway_url, "guilds": unavailable})
+            for guild in discord.guilds:
+                self.emit("GUILD_CREATE", guild.whole(members=not self.large))
+        elif frame["op"] == 6:
+            self._outbox, self.resumes = outbox, self.resumes + 1
+            for missed in self._log[data["seq"] :]:
+                outbox.put_nowait(missed)
+            self.emit("RESUMED", {})
+        elif frame["op"] == 8:
+            [guild] = [guild for guild in discord.guilds if guild.id == str(data["guild_id"])]
+            members = list(guild.members.values())
+            chunk = {"guild_id": guild.id, "chunk_count": 2, "nonce": data.get("nonce")}
+            self.emit("GUILD_MEMBERS_CHUNK", {**chunk, "chunk_index": 0, "members": members[:-1]})
+            self._last_chunks.append({**chunk, "chunk_index": 1, "members": members[-1:]})
+            if not self.withhold_last_chunk:
+                self.send_last_chunks()

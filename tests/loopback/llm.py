@@ -1,0 +1,86 @@
+"""An OpenAI-compatible server that says what it is told to."""
+
+import asyncio
+import json
+import re
+import zlib
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+
+from tests.loopback.discord import serving
+
+
+def prompt_of(request):
+    return "\n".join(turn.get("content") or "" for turn in request["messages"])
+
+
+def number_of(words, request):
+    """The number under which the model was shown the message with these words."""
+    return re.search(rf"^\[(\d+)\] .*{re.escape(words)}", prompt_of(request), re.MULTILINE)[1]
+
+
+def repeat_everything(request):
+    """The most indiscreet model there could be."""
+    lines = re.findall(r"^\[(\d+)\] [^\n]*?: (.*)", prompt_of(request), re.MULTILINE)
+    return "\n".join(f"{text.rstrip('.?!')} [{number}]." for number, text in lines) or "NOTHING_FOUND"
+
+
+def calls(tool, **arguments):
+    function = {"name": tool, "arguments": json.dumps(arguments)}
+    return {"tool_calls": [{"index": 0, "id": "call_1", "type": "function", "function": function}]}
+
+
+class Llm:
+    """`script` is given a request. It returns a status, text, a delta, or a list of those and of things to await."""
+
+    def __init__(self):
+        self.script = repeat_everything
+        self.requests, self.embedded = [], []
+        self.embeddings_work = True
+
+    @asynccontextmanager
+    async def open(self):
+        routes = [web.post("/v1/chat/completions", self._chat), web.post("/v1/embeddings", self._embed)]
+        async with serving(routes) as address:
+            self.url = f"http://{address}/v1"
+            self.settings = {"CHAT_MODEL": "openai/scripted", "LLM_BASE_URL": self.url}
+            yield self
+
+    async def _chat(self, http):
+        self.requests.append(request := await http.json())
+        said = self.script(request)
+        if isinstance(said, int):
+            return web.json_response({"error": {"message": "scripted failure"}}, status=said)
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(http)
+
+        async def send(delta, finish=None):
+            choice = {"index": 0, "delta": delta, "finish_reason": finish}
+            chunk = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": [choice]}
+            await response.write(f"data: {json.dumps(chunk)}\n\n".encode())
+
+        for part in said if isinstance(said, list) else [said]:
+            if callable(part):
+                await part()
+            else:
+                await send({"role": "assistant", **({"content": part} if isinstance(part, str) else part)})
+        await send({}, "stop")
+        await response.write(b"data: [DONE]\n\n")
+        return response
+
+    async def _embed(self, http):
+        """Each word adds to one of 64 dimensions. Text with OVERSIZED in it is rejected."""
+        texts = (await http.json())["input"]
+        if not self.embeddings_work or any("OVERSIZED" in text for text in texts):
+            return web.json_response({"error": {"message": "too long"}}, status=400)
+        self.embedded += texts
+        data = []
+        for index, text in enumerate(texts):
+            vector = [0.0] * 64
+            for word in re.findall(r"\w+", text.lower()):
+                vector[zlib.crc32(word.encode()) % 64] += 1
+            data.append({"object": "embedding", "index": index, "embedding": vector})
+        await asyncio.sleep(0)
+        usage = {"prompt_tokens": 1, "total_tokens": 1}
+        return web.json_response({"object": "list", "model": "m", "data": data, "usage": usage})

@@ -1,0 +1,178 @@
+"""The real process, started as an operator would start it."""
+
+import asyncio
+import json
+import os
+import signal
+import stat
+import subprocess
+import sys
+import zipfile
+from contextlib import asynccontextmanager, suppress
+
+import psycopg
+import pytest
+
+from bot.files import ROOT
+from bot.storage.embedded import EmbeddedPostgres
+from tests.exports import export, exported
+from tests.loopback.discord import until
+from tests.loopback.guild import link
+
+pytestmark = pytest.mark.usefixtures("models_fetched")
+
+
+@pytest.fixture(autouse=True)
+def data_dir(tmp_path, environment):
+    environment(DATA_DIR=tmp_path / "a folder")
+    return tmp_path / "a folder"
+
+
+@asynccontextmanager
+async def started(*arguments, program=(ROOT / "run_bot.sh",), **settings):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    environment = {**os.environ, **{name: str(value) for name, value in settings.items()}}
+    process = await asyncio.create_subprocess_exec(*program, *arguments, cwd="/", env=environment, **pipes)
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            process.terminate()
+        await process.wait()
+
+
+async def earshot(*arguments, typed="", **options):
+    async with started(*arguments, **options) as process:
+        output, errors = await asyncio.wait_for(process.communicate(typed.encode()), 90)
+        return process.returncode, output.decode(), errors.decode()
+
+
+async def ask_until(discord, person, question, wanted):
+    async def answered():
+        return wanted in await discord.ask(person, question)
+
+    await until(answered)
+
+
+async def test_it_backfills_answers_withholds_forgets_and_survives_kill_9(team, discord, data_dir):
+    launch = team.guild.post(team.ana, team.general, "The launch is on 14 March")
+    secret = team.guild.post(team.olga, team.private, "The bonus is 900 euros")
+    settings = {**discord.settings, "INDEXED_CHANNEL_IDS": f"{team.general['id']}, {team.private['id']}"}
+    async with started(**settings) as process:
+        assert f"oauth2/authorize?client_id={discord.bot['id']}" in (await process.stderr.readline()).decode()
+        await ask_until(discord, team.bob, "when is the launch?", link(launch))
+        await ask_until(discord, team.ana, "how much is the bonus?", link(secret))
+        assert "900" not in await discord.ask(team.ana, "how much is the bonus?", team.general)
+        assert "900" not in await discord.ask(team.bob, "how much is the bonus?")
+
+        status, _, errors = await earshot("run", **settings)
+        assert (status, errors) == (
+            1,
+            "earshot: Another Earshot is already running shard 0 on this database. Stop it first.\n",
+        )
+        team.guild.delete(launch)
+        assert "found nothing" in await discord.ask(team.bob, "when is the launch?")
+
+        os.kill(int((data_dir / "postgres/data/postmaster.pid").read_text().split()[0]), signal.SIGKILL)
+        await ask_until(discord, team.ana, "how much is the bonus?", link(secret))
+        process.kill()
+    status, output, _ = await earshot("search", "--json", "launch bonus")
+    assert [message["id"] for message in json.loads(output)["messages"]] == [secret["id"]]
+    assert not (data_dir / "postgres/data/postmaster.pid").exists(), "the last to leave stops Postgres"
+
+
+def test_the_embedded_database_is_durable_and_closed_to_other_accounts(data_dir):
+    server = EmbeddedPostgres(data_dir)
+    try:
+        with psycopg.connect(server.join()) as connection:
+            shown = [connection.execute(f"SHOW {name}").fetchone()[0] for name in ("fsync", "listen_addresses")]
+        assert shown == ["on", ""]
+        [socket] = data_dir.rglob(".s.PGSQL.5432")
+        assert stat.S_IMODE(socket.parent.stat().st_mode) == 0o700
+    finally:
+        server.leave()
+
+
+async def test_with_no_token_a_newcomer_gets_scoped_cited_answers_from_the_sample():
+    question = "how much did the publisher offer?"
+    status, output, errors = await earshot(
+        typed=f"when is the launch?\n{question}\n/as Ana\n{question}\n/in general\n{question}\n"
+    )
+    assert status == 0
+    assert "DISCORD_TOKEN is not set. To get one" in errors
+    _, launch, as_bob, _, as_ana, _, in_public, _ = output.split(")> ")
+    assert launch.index("28 March") < launch.index("14 March") < launch.index("[1] https://discord.com/channels/")
+    assert ["$400,000" in answer for answer in (as_bob, as_ana, in_public)] == [False, True, False]
+    assert "the archive is empty" in (await earshot("ask", question))[1], "the sample stays apart from the archive"
+
+
+async def test_import_search_ask_and_chat(tmp_path, database):
+    (tmp_path / "a.json").write_text(export(exported(100, "The launch is on 14 March \x1b[2J")))
+    (tmp_path / "b.json").write_text(export(exported(200, "The launch party is at Ana's"), channel_id=11))
+    assert (await earshot("import", "--no-embed", tmp_path))[0] == 0
+    assert not database.has_embedded()
+    assert (await earshot("import", tmp_path))[0] == 0
+    assert database.has_embedded()
+
+    _, output, _ = await earshot("search", "--json", "--fast", "--channel", "10", "-", typed="launch\nmarch\n")
+    first, second = map(json.loads, output.splitlines())
+    url = "https://discord.com/channels/1/10/100"
+    assert (first["question"], second["question"]) == ("launch", "march")
+    assert first["elapsed_ms"] > 0
+    assert [(m["id"], m["channel_id"], m["author"], m["url"]) for m in first["messages"]] == [("100", "10", "Ana", url)]
+
+    _, output, _ = await earshot("ask", "--json", "what happens on 14 March?")
+    assert (json.loads(output)["cog"], json.loads(output)["citations"][0]) == ("corpus", url)
+    assert (await earshot("ask", "--dry-run", "-", typed="what can you do?\nwhat can I do about lag?\n"))[
+        1
+    ] == "help\ncorpus\n"
+    _, output, _ = await earshot("chat", typed="/channels\n/search march\n")
+    assert "#general: 1 message" in output
+    assert url in output
+    assert "\x1b" not in output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings", "cause"),
+    [
+        (["run"], {}, "DISCORD_TOKEN is not set"),
+        (["ask", "x"], {"ANSWER_TIMEZONE": "Mars/Base"}, "ANSWER_TIMEZONE is not valid"),
+        (["ask", "x"], {"INDEXED_CHANNEL_IDS": "#general"}, "INDEXED_CHANNEL_IDS is not valid"),
+        (["ask", "x"], {"DATABASE_URL": "postgresql://me:hunter2@/db?host=/nowhere"}, "Cannot reach the database"),
+        (["ask", "x"], {"CHAT_MODEL": "nonsense"}, "names no provider"),
+        (["import", "/nowhere.json"], {}, "/nowhere.json: No such file"),
+        (["search", "--channel", "5", "x"], {}, "The archive has no channel 5"),
+    ],
+)
+async def test_a_mistake_gives_one_line_with_its_cause(database, arguments, settings, cause):
+    status, output, errors = await earshot(*arguments, **settings)
+    assert (status, output, errors.count("\n")) == (1, "", 1)
+    assert cause in errors
+    assert "hunter2" not in errors
+
+
+async def test_a_bad_token_or_a_missing_intent_gives_one_line_with_the_fix(database, discord):
+    _, _, errors = await earshot(**{**discord.settings, "DISCORD_TOKEN": "wrong"})
+    assert errors.startswith("earshot: Discord rejected DISCORD_TOKEN. Reset")
+    discord.gateway.refuse_with = 4014
+    _, _, more = await earshot(**discord.settings)
+    assert more.startswith("earshot: Discord refused the bot's intents. Turn on")
+    assert (errors + more).count("\n") == 2
+
+
+async def test_a_database_from_a_newer_release_is_left_alone(app, database):
+    await app.db.run("INSERT INTO migrations VALUES ('core', 999)")
+    assert "written by a newer Earshot" in (await earshot("ask", "x"))[2]
+
+
+async def test_the_wheel_runs_the_sample_by_itself(tmp_path, database):
+    build = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT
+    )
+    assert await build.wait() == 0
+    [wheel] = tmp_path.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(installed := tmp_path / "installed")
+    assert "earshot = bot.cli:main" in next(installed.glob("*.dist-info/entry_points.txt")).read_text()
+    program = (sys.executable, "-c", "from bot.cli import main; main()")
+    _, output, _ = await earshot(program=program, typed="quando é o lançamento?\n", PYTHONPATH=installed)
+    assert "28 March" in output
