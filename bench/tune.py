@@ -32,7 +32,7 @@ class Case:
     evidence: frozenset[int]
 
     def ranked(self, weights: Weights) -> Ranking:
-        return replace(self.ranking, scores=weigh(self.ranking.signals, weights))
+        return replace(self.ranking, scores=weigh(self.ranking.signals, weights) + self.ranking.standing)
 
     def recall(self, ranking: Ranking) -> float:
         return in_budget(ranking.findings().messages, self.evidence)

@@ -26,6 +26,7 @@ class Directory:
         self.bot_id = 0
         self.current = False  # false while events may be going unheard
         self.servers: dict[int, Server] = {}
+        self._awaited: set[int] | None = None  # servers that READY named, and that have yet to arrive
         self._homes: dict[int, int] = {}  # the server of each channel
         self._newer_than_list: dict[int, set[int]] = {}  # members whose events overtook the member list
         self._chunks: dict[int, dict[str | None, set[int]]] = {}
@@ -39,7 +40,12 @@ class Directory:
     def settled(self, place: Place) -> bool:
         """Whether everything is known that a scope for this place depends on."""
         servers = [server for server in self.servers.values() if place.server_id in (None, server.id)]
-        return self.current and all(server.members_complete for server in servers)
+        arrived = place.server_id in self.servers or self.has_every_server
+        return self.current and arrived and all(server.members_complete for server in servers)
+
+    @property
+    def has_every_server(self) -> bool:
+        return self._awaited == set()
 
     def server_of(self, channel_id: int) -> Server | None:
         server = self.servers.get(self._homes.get(channel_id, 0))
@@ -54,12 +60,15 @@ class Directory:
         if event == "READY":
             self.bot_id, self.current = int(data["user"]["id"]), True
             self.servers.clear()
+            self._awaited = {int(server["id"]) for server in data.get("guilds", ())}
         elif event == "RESUMED":
             self.current = True
         elif event == "GUILD_DELETE" or (event == "GUILD_CREATE" and data.get("unavailable")):
             self.servers.pop(int(data["id"]), None)
+            self._arrived(int(data["id"]))
         elif event == "GUILD_CREATE":
             self._join(data)
+            self._arrived(int(data["id"]))
             return [AccessChanged(int(data["id"]), after_gap=True)]
         elif event in ("CHANNEL_DELETE", "THREAD_DELETE"):
             self.remove_channel(int(data["id"]))
@@ -74,6 +83,10 @@ class Directory:
                 server.thread_members.pop(thread_id, None)
             return [AccessChanged(server.id, channel, channel in flipped) for channel in sorted({*touched, *flipped})]
         return []
+
+    def _arrived(self, server_id: int) -> None:
+        if self._awaited:
+            self._awaited.discard(server_id)
 
     def _change(self, server: Server, event: str, data: Raw) -> list[int]:
         """Returns the channels that the event is about."""

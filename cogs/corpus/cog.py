@@ -194,6 +194,10 @@ class Corpus(Cog):
     async def recheck(self) -> None:
         await self._sweep.drain(self._sweep.rechecks)
 
+    @job(seconds=10)
+    async def try_again(self) -> None:
+        self._watch.try_again()
+
     @job(seconds=86_400)
     async def recheck_everything(self) -> None:
         """Discord may lose an event without saying so."""

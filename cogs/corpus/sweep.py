@@ -102,11 +102,7 @@ class Sweep:
                 await self._app.archive.put_channels([server.channels[channel_id]], live=True)
             await self._app.archive.store(page, current=True, grow=growing)
             if growing and is_backfill:
-                await self._db.run(
-                    "INSERT INTO corpus_progress SELECT id, %s FROM channels WHERE id = %s "
-                    "ON CONFLICT (channel_id) DO UPDATE SET oldest = excluded.oldest",
-                    [cursor, channel_id],
-                )
+                await self._db.run("UPDATE corpus_progress SET oldest = %s WHERE channel_id = %s", [cursor, channel_id])
         return cursor
 
     async def _forget_missing(

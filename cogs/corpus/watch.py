@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import suppress
+from typing import NamedTuple
 
 from bot.access.server import Server
 from bot.app import App
@@ -14,16 +15,31 @@ from cogs.corpus.sweep import Sweep
 log = logging.getLogger(__name__)
 
 
+class Held(NamedTuple):
+    """What the archive knows of a channel."""
+
+    parent_id: int | None
+    is_thread: bool
+    named: bool  # one that is held only as the home of a source keeps no name
+    seen_live: bool
+    started: bool
+
+
 class Watch:
     def __init__(self, app: App, choices: Choices, sweep: Sweep, say: Texts) -> None:
         self._app, self._db, self._choices, self._sweep, self._say = app, app.db, choices, sweep, say
         self._due: dict[AccessChanged, None] = {}
+        self._later: list[AccessChanged] = []  # Discord could not be asked
         self._rules = Rules({})
-        self._followed: dict[int, tuple[bool, Choice]] = {}  # how each channel was last started
+        self._followed: dict[int, Choice] = {}  # under which each channel was last started
         self._unheard_of = set(choices.configured)
 
     def notice(self, change: AccessChanged) -> None:
         self._due[change] = None
+
+    def try_again(self) -> None:
+        while self._later:
+            self.notice(self._later.pop())
 
     def start_over(self) -> None:
         for server_id in self._app.directory.servers:
@@ -39,61 +55,65 @@ class Watch:
             return
         if (rules := await self._choices.rules()) != self._rules:  # perhaps by another process
             self._rules = rules
-            self._due.update(dict.fromkeys(map(AccessChanged, directory.servers)))
+            reviewed = {change.server_id for change in self._due if change.channel_id is None}
+            self._due.update(dict.fromkeys(map(AccessChanged, directory.servers.keys() - reviewed)))
         for change in list(self._due):
             del self._due[change]
             try:
                 if server := directory.servers.get(change.server_id):
                     await self._review(platform, server, change)
-            except BaseException as error:
-                self.notice(change)
-                if not isinstance(error, Unavailable):
-                    raise
+            except Unavailable as error:
                 log.warning("Discord could not be asked about channels, and will be asked again: %s", error)
+                self._later.append(change)
+            except Exception:
+                self._later.append(change)
+                raise
         await self._find_configured(platform)
 
     async def _review(self, platform: Platform, server: Server, change: AccessChanged) -> None:
-        query = "SELECT id, parent_id, name <> '', seen_live FROM channels WHERE server_id = %s"
-        held = {id_: details for id_, *details in await self._db.rows(query, [server.id])}
-        seen: set[int] = set()
+        """Known channels are started before any is looked for, so that recent history does not wait."""
+        held, seen = await self._held(server), set[int]()
 
-        async def follow_known() -> list[Channel]:
+        async def follow_unseen() -> list[Channel]:
             """Returns those that were started."""
-            started = []
-            for channel in list(server.channels.values()):
-                if channel.id not in seen and change.channel_id in (None, *lineage(channel.id, server.channels)):
-                    seen.add(channel.id)
-                    growing = self._rules.cover(channel.id, server.channels)
-                    afresh = change.after_gap or channel.id not in held
-                    if not (growing or channel.id in held):
-                        self.forget(channel.id)
-                    elif await self._follow(platform, server, channel, growing, afresh):
-                        started.append(channel)
-                    # A channel that is held only as a source's home keeps no name.
-                    if channel.id in held and held[channel.id][1] and server.can_read(server.bot_id, channel.id):
-                        renamed.append(channel)
-            return started
+            channels = [
+                channel
+                for channel in server.channels.values()
+                if channel.id not in seen and change.channel_id in (None, *lineage(channel.id, server.channels))
+            ]
+            seen.update(channel.id for channel in channels)
+            await self._rename(server, [c for c in channels if c.id in held and held[c.id].named])
+            return [c for c in channels if await self._follow(platform, server, c, held.get(c.id), change.after_gap)]
 
-        renamed: list[Channel] = []
-        for channel in await follow_known():
+        for channel in await follow_unseen():
             await self._list_threads(platform, server, channel)
-        if change.after_gap:
-            for channel_id, (parent_id, _, seen_live) in held.items():
-                hidden_with_parent = parent_id in server.channels and not server.can_read(server.bot_id, parent_id)
-                is_thread = parent_id in server.channels and server.channels[parent_id].kind is not Kind.CATEGORY
-                wanted = change.channel_id in (None, parent_id) and not (is_thread and hidden_with_parent)
-                if wanted and channel_id not in server.channels:
-                    await self._look_for(platform, server, channel_id, seen_live)
-        await follow_known()
+        for channel_id, known in held.items() if change.after_gap else ():
+            if channel_id not in server.channels and change.channel_id in (None, known.parent_id):
+                await self._look_for(platform, server, channel_id, known)
+        await follow_unseen()
+
+    async def _held(self, server: Server) -> dict[int, Held]:
+        query = """
+            SELECT id, parent_id, kind IN ('thread', 'private_thread'), name <> '', seen_live, channel_id IS NOT NULL
+            FROM channels LEFT JOIN corpus_progress ON channel_id = id WHERE server_id = %s
+        """
+        return {id_: Held(*known) for id_, *known in await self._db.rows(query, [server.id])}
+
+    async def _rename(self, server: Server, channels: list[Channel]) -> None:
+        readable = [channel.id for channel in channels if server.can_read(server.bot_id, channel.id)]
         async with self._db.transaction():
-            still = "SELECT id FROM channels WHERE id = ANY(%s::bigint[]) FOR UPDATE"
-            kept = set(await self._db.column(still, [[channel.id for channel in renamed]]))
-            await self._app.archive.put_channels([channel for channel in renamed if channel.id in kept], live=True)
+            query = "SELECT id FROM channels WHERE id = ANY(%s::bigint[]) FOR KEY SHARE"
+            still_held = set(await self._db.column(query, [readable]))
+            await self._app.archive.put_channels([c for c in channels if c.id in still_held], live=True)
 
     async def _follow(
-        self, platform: Platform, server: Server, channel: Channel, growing: bool, after_gap: bool
+        self, platform: Platform, server: Server, channel: Channel, held: Held | None, after_gap: bool
     ) -> bool:
         """Whether it was started afresh."""
+        growing = self._rules.cover(channel.id, server.channels)
+        if channel.kind is Kind.CATEGORY or not (growing or held):
+            self.forget(channel.id)
+            return False
         if channel.kind is Kind.PRIVATE_THREAD and (after_gap or channel.id not in server.thread_members):
             with suppress(Hidden, Gone):
                 await platform.look_up(channel.id)
@@ -102,16 +122,20 @@ class Watch:
             if not channel.kind.is_thread:
                 await self._report_lost(platform, server, channel.id)
             return False
-        how = growing, self._rules.choice(channel.id, server.channels)
-        if self._followed.get(channel.id) == how and not after_gap:
+        choice = Choice(growing, self._rules.choice(channel.id, server.channels).private_threads)
+        if held and held.started and self._followed.get(channel.id) == choice and not after_gap:
             return False
         async with self._choices.holding(channel.id) as still_growing:
-            if still_growing and channel.kind is not Kind.CATEGORY:
+            if still_growing:
                 await self._app.archive.put_channels([channel], live=True)
-        await self._db.run("UPDATE corpus_progress SET lost = false WHERE channel_id = %s AND lost", [channel.id])
+            await self._db.run(
+                "INSERT INTO corpus_progress SELECT id FROM channels WHERE id = %s FOR KEY SHARE "
+                "ON CONFLICT (channel_id) DO UPDATE SET lost = false",
+                [channel.id],
+            )
         if channel.kind.has_messages:
             await self._sweep.start(channel.id, growing=growing)
-        self._followed[channel.id] = how
+        self._followed[channel.id] = choice
         return True
 
     async def _list_threads(self, platform: Platform, server: Server, channel: Channel) -> None:
@@ -124,43 +148,47 @@ class Watch:
                 await platform.list_archived_threads(channel.id, private=True)
         except (Hidden, Gone):
             pass  # an event will say what became of it
-        except Unavailable:
-            self.notice(AccessChanged(server.id, channel.id, after_gap=True))
+        except Unavailable as error:
+            log.warning("Listing the threads of channel %d failed and will be tried again: %s", channel.id, error)
+            self._later.append(AccessChanged(server.id, channel.id, after_gap=True))
 
-    async def _look_for(self, platform: Platform, server: Server, channel_id: int, seen_live: bool) -> None:
+    async def _look_for(self, platform: Platform, server: Server, channel_id: int, held: Held) -> None:
         """Being absent does not make a channel deleted: it may be archived, or hidden from the bot."""
+        parent_id = held.parent_id or 0
+        if held.is_thread and parent_id in server.channels and not server.can_read(server.bot_id, parent_id):
+            return  # Discord bans a bot that earns too many refusals
         try:
             await platform.look_up(channel_id)
         except Hidden:
-            await self._report_lost(platform, server, channel_id)
+            if not held.is_thread:
+                await self._report_lost(platform, server, channel_id)
         except Gone:
-            if seen_live:
+            if held.seen_live:
                 await self._app.handle(ChannelDeleted(channel_id))
 
     async def _find_configured(self, platform: Platform) -> None:
         """INDEXED_CHANNEL_IDS may name an archived thread, or hold a mistake."""
         directory = self._app.directory
-        for channel_id in list(self._unheard_of) if directory.servers else ():
-            with suppress(Unavailable):
-                with suppress(Hidden, Gone):
+        for channel_id in list(self._unheard_of) if directory.has_every_server else ():
+            if directory.channel(channel_id) is None:
+                with suppress(Hidden, Gone, Unavailable):
                     await platform.look_up(channel_id)
-                self._unheard_of.remove(channel_id)
-                server = directory.server_of(channel_id)
-                if server and server.can_read(server.bot_id, channel_id):
+                if server := directory.server_of(channel_id):
                     self.notice(AccessChanged(server.id, channel_id))
-                else:
-                    log.warning(
-                        "INDEXED_CHANNEL_IDS has %d, which the bot cannot read. Check the id, and that the bot has "
-                        "View Channel and Read Message History there.",
-                        channel_id,
-                    )
+            self._unheard_of.remove(channel_id)
+            server = directory.server_of(channel_id)
+            if not (server and server.can_read(server.bot_id, channel_id)):
+                log.warning(
+                    "INDEXED_CHANNEL_IDS has %d, which the bot cannot read. Check the id, and that the bot has "
+                    "View Channel and Read Message History there.",
+                    channel_id,
+                )
 
     async def _report_lost(self, platform: Platform, server: Server, channel_id: int) -> None:
         """Once, and only for a channel that the bot has been archiving."""
         mark = """
-            INSERT INTO corpus_progress AS old (channel_id, lost)
-            SELECT id, true FROM channels WHERE id = %s AND seen_live AND name <> ''
-            ON CONFLICT (channel_id) DO UPDATE SET lost = true WHERE NOT old.lost
+            UPDATE corpus_progress SET lost = true FROM channels
+            WHERE channel_id = %s AND id = channel_id AND name <> '' AND NOT lost
         """
         if await self._db.run(mark, [channel_id]):
             log.warning("The bot can no longer read channel %d. Its archive is hidden, and kept.", channel_id)

@@ -16,7 +16,7 @@ from bot.models.encoder import Floats
 from bot.models.reranker import Reranker
 from cogs.corpus.search.among import Among
 from cogs.corpus.search.pool import Pool
-from cogs.corpus.search.signals import Column, Signals, Talk, at, first_signals, second_signals
+from cogs.corpus.search.signals import Column, Signals, Talk, at, first_signals, second_signals, verbatim
 from cogs.corpus.search.words import Term
 
 WEIGHTS: dict[str, dict[str, float]] = tomllib.loads((files("cogs.corpus.search") / "weights.toml").read_text("utf-8"))
@@ -24,7 +24,8 @@ MOST_FOUND = 100
 MOST_RERANKED = 64
 MOST_QUOTED = 6
 
-# Scores are log odds. No labelled chat has pins, roles or corrections, so these three are set by judgement.
+# Scores are log odds. The labelled chat has no pins or roles, and few codes or corrections, so these are by judgement.
+_VERBATIM = 3.0
 _PINNED = _TRUSTED = 1.0
 _NEWER_MAY_TRAIL_BY = 3.0
 _SAME_SUBJECT = 0.5  # the likeness of two messages
@@ -48,6 +49,7 @@ class Ranking:
     signals: Signals
     allowed: NDArray[np.bool_]  # the others are there as context
     trusted: NDArray[np.bool_]
+    standing: Column  # the part of the scores that is not fitted
     scores: Column
     likeness: Column
     verdicts: Column | None = None
@@ -71,9 +73,10 @@ class Ranking:
         ]
         trusted = np.array([is_trusted(message) for message in pool.messages])
         standing = _PINNED * np.array([message.pinned for message in pool.messages]) + _TRUSTED * trusted
+        standing += _VERBATIM * verbatim(pool, question)
         likeness = np.zeros(len(allowed)) if vector is None else (pool.vectors @ vector).astype(np.float64)
         scores = weigh(signals, WEIGHTS["first"]) + standing
-        return cls(pool, talk, signals, np.array(allowed), trusted, scores, likeness)
+        return cls(pool, talk, signals, np.array(allowed), trusted, standing, scores, likeness)
 
     def order(self) -> list[int]:
         newest_first = np.flatnonzero(self.allowed)[::-1]

@@ -17,6 +17,7 @@ Column = NDArray[np.floating]
 Signals = dict[str, Column]
 
 _HOUR, _DAY = 3600, 86400
+_CODE = re.compile(r"(?<!\S)(?=\S*(?:[0-9_/]|\w\.\w))\w\S*\w")
 _NUMBER = re.compile("[0-9]")
 
 
@@ -69,6 +70,13 @@ def first_signals(pool: Pool, talk: Talk, question: Question, terms: list[Term],
     answer = np.zeros(len(chars) + 1)
     np.maximum.at(answer, pool.prompt, signals["words"] + close / 3)
     return {**signals, "words_and_meaning": signals["words"] * close, "answer": answer[:-1]}
+
+
+def verbatim(pool: Pool, question: Question) -> Column:
+    """The share of the question's error codes, file names and links that each message has exactly."""
+    codes = [code for code in _CODE.findall(question.topic.lower()) if len(code) > 4]
+    texts = [message.text.lower() for message in pool.messages] if codes else [""] * len(pool.messages)
+    return np.array([sum(code in text for code in codes) for text in texts]) / max(len(codes), 1)
 
 
 def _resembling(pool: Pool, question: Question) -> Column:
