@@ -14,6 +14,7 @@ from bot.models import Models
 from bot.models.reranker import Reranker
 from bot.settings import Settings
 from cogs.corpus import search
+from cogs.corpus.search.layout import findings
 from cogs.corpus.search.ranking import Ranking, weigh
 from cogs.corpus.search.signals import Signals, second_signals
 
@@ -35,7 +36,7 @@ class Case:
         return replace(self.ranking, scores=weigh(self.ranking.signals, weights) + self.ranking.standing)
 
     def recall(self, ranking: Ranking) -> float:
-        return in_budget(ranking.findings().messages, self.evidence)
+        return in_budget(findings(ranking).messages, self.evidence)
 
 
 async def cases_of(folder: Path) -> list[Case]:

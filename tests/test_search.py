@@ -48,7 +48,7 @@ async def test_words_are_found_however_they_are_typed(app):
         "パスワード": "新しいパスワードは金庫にあります",
         "ประชุม": "พรุ่งนี้มีประชุมตอนเช้า",
         "quanto custa o plano anual?": "The yearly plan costs 90 dollars",
-        "who is leaving the company?": "I handed in my resignation, Friday is my last day at work",
+        "who is quitting their job?": "I handed in my resignation, Friday is my last day at work",
     }
     decoys = ["ERR_SAVE_4013 is a different fault", "press-kit-v2.zip is out of date"]
     await archive(app, amid_chatter(*(said("Ana", t, ago=n * DAY) for n, t in enumerate([*decoys, *wanted.values()]))))

@@ -10,7 +10,7 @@ from functools import lru_cache
 import regex
 import Stemmer
 
-from bot.language.locales import LOCALES, function_words
+from bot.language.locales import LOCALES, function_words, say
 from bot.messages import digest
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
@@ -45,6 +45,13 @@ def name_words(name: str) -> list[str]:
 
 
 STOP_WORDS = frozenset(fold(word) for locale in LOCALES for word in function_words(locale))
+
+
+_CHANGE = regex.compile(rf"\b(?:{'|'.join(map(fold, say.everywhere('words.change')))})\b")
+
+
+def announces_change(text: str) -> bool:
+    return bool(_CHANGE.search(fold(text)))
 
 
 def stem(word: str) -> str:

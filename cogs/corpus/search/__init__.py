@@ -18,9 +18,10 @@ from bot.storage.archive import COLUMNS, message_from
 from bot.storage.database import Database
 from cogs.corpus.search.among import Among
 from cogs.corpus.search.effort import USUAL, Effort
+from cogs.corpus.search.layout import MOST_FOUND, MOST_QUOTED, findings
 from cogs.corpus.search.meaning import Meaning
 from cogs.corpus.search.pool import gather
-from cogs.corpus.search.ranking import MOST_FOUND, MOST_QUOTED, Ranking
+from cogs.corpus.search.ranking import Ranking
 from cogs.corpus.search.words import Term, Words, best_of
 
 log = logging.getLogger(__name__)
@@ -44,7 +45,7 @@ class Search:
                 return Findings()
             if not fast:
                 await ranking.rerank(self._models.reranker, question)
-            return ranking.findings(only_authors=question.only_authors)
+            return findings(ranking, only_authors=question.only_authors)
 
     async def rank(self, scope: Scope, question: Question, is_trusted: Callable[[Message], bool]) -> Ranking | None:
         """The candidates before reranking, if there are any."""

@@ -76,7 +76,7 @@ def verbatim(pool: Pool, question: Question) -> Column:
     """The share of the question's error codes, file names and links that each message has exactly."""
     codes = [code for code in _CODE.findall(question.topic.lower()) if len(code) > 4]
     texts = [message.text.lower() for message in pool.messages] if codes else [""] * len(pool.messages)
-    return np.array([sum(code in text for code in codes) for text in texts]) / max(len(codes), 1)
+    return np.array([sum(code in text for code in codes) / max(len(codes), 1) for text in texts])
 
 
 def _resembling(pool: Pool, question: Question) -> Column:
