@@ -46,7 +46,7 @@ class Platform(Protocol):
     """Calls to Discord. Each may raise Hidden, Gone or Unavailable."""
 
     async def history(self, channel_id: int, before: int | None) -> list[Message]:
-        """Up to PAGE messages, newest first."""
+        """Up to PAGE messages, newest first. Only an empty page marks the start."""
 
     async def message(self, channel_id: int, message_id: int) -> Message | None: ...
 

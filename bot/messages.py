@@ -105,10 +105,17 @@ class AccessChanged:
 
 
 @dataclass(frozen=True)
+class Imported:
+    """An export was read, which may be out of date."""
+
+    channels: tuple[Channel, ...]
+
+
+@dataclass(frozen=True)
 class Renamed:
     server_id: int
     account_id: int
     names: tuple[str, ...]
 
 
-Event = Said | Deleted | ChannelDeleted | AccessChanged | Renamed
+Event = Said | Deleted | ChannelDeleted | AccessChanged | Imported | Renamed

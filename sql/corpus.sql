@@ -3,6 +3,7 @@ CREATE TABLE corpus_choices (
     channel_id bigint PRIMARY KEY,
     archived boolean NOT NULL,
     private_threads boolean NOT NULL,
+    by_name boolean NOT NULL,  -- rather than by way of its category
     chosen_by bigint REFERENCES people ON DELETE SET NULL,
     id bigint GENERATED ALWAYS AS IDENTITY
 );
@@ -10,6 +11,9 @@ COMMENT ON TABLE corpus_choices IS 'Stands alone: a setting of the channel, whic
 
 CREATE TABLE corpus_clearing (channel_id bigint PRIMARY KEY);
 COMMENT ON TABLE corpus_clearing IS 'Stands alone: ids only, of unindexed channels whose deletion has yet to finish.';
+
+CREATE TABLE corpus_unchecked (channel_id bigint PRIMARY KEY, server_id bigint NOT NULL);
+COMMENT ON TABLE corpus_unchecked IS 'Stands alone: ids only, of imported channels for a running bot to reread.';
 
 CREATE TABLE corpus_trusted_roles (role_id bigint PRIMARY KEY, server_id bigint NOT NULL);
 COMMENT ON TABLE corpus_trusted_roles IS 'Stands alone: a setting of the server.';

@@ -82,11 +82,28 @@ async def test_the_bots_own_posts_are_never_evidence_and_go_with_their_source(te
 
 async def test_quoted_text_stays_text(team, discord, running):
     mallory = team.guild.join(user("**Mal**"))
-    team.guild.post(mallory, team.general, "# launch @everyone [click](https://evil.example)\n-# ||x||")
+    team.guild.post(mallory, team.general, "# launch @everyone [click](https://evil.example)\n-# |x|")
     async with running(team.general):
         answer = await discord.ask(team.bob, QUESTION, team.general)
     assert r"**\*\*Mal\*\***" in answer
-    assert r"> \# launch @everyone \[click\](<https://evil.example>) -# \|\|x\|\|" in answer
+    assert r"> \# launch @everyone \[click\](<https://evil.example>) -# \|x\|" in answer
+
+
+async def test_a_spoiler_stays_hidden_in_a_quote(team, discord, running):
+    team.guild.post(team.ana, team.general, "The culprit is ||the butler||")
+    async with running(team.general):
+        assert "> ||The culprit is the butler ||" in await discord.ask(team.bob, "who is the culprit?")
+
+
+async def test_questions_to_the_bot_and_forwards_of_its_answers_stay_out(team, discord, running, launch, database):
+    async with running(team.general):
+        answer = await discord.reply_to(discord.say_to_bot(team.bob, QUESTION, team.general))
+        follow_up = team.guild.post(team.bob, team.general, "is it on 1 April?", reply_to=answer)
+        team.guild.post(team.bob, team.general, "", message_snapshots=[{"message": {"content": answer["content"]}}])
+        await discord.reply_to(follow_up)
+        team.guild.emit("MESSAGE_UPDATE", {**follow_up, "referenced_message": None})
+        assert "found nothing" in await discord.ask(team.bob, f"what did <@{'9' * 19}> say about taxes?")
+    assert len(database.texts()) == 2
 
 
 async def test_a_model_writes_the_answer_in_one_small_call(team, discord, running, llm, launch):

@@ -222,3 +222,29 @@ async def test_a_dropped_gateway_resumes_and_misses_nothing(team, discord, runni
         await discord.gateway.drop()
         await until(lambda: database.texts() == ["said while away"])
         assert (discord.gateway.identifies, discord.gateway.resumes) == (1, 1)
+
+
+async def test_an_odd_message_holds_up_no_other(team, running, database):
+    embeds = [{"type": "rich", "url": "https://ci.example/7", "description": f"Approved by <@{team.ana['id']}>"}]
+    team.guild.post(team.bob, team.general, "<t:-99999999999> <t:86400:R>")
+    team.guild.post(user("CI", bot=True), team.general, "https://ci.example/7", embeds=embeds)
+    async with running(team.general):
+        assert database.texts() == [
+            "<t:-99999999999> 1970-01-02 00:00 UTC",
+            "https://ci.example/7\nApproved by @Ana\nhttps://ci.example/7",
+        ]
+
+
+async def test_a_short_page_is_not_taken_for_the_channels_start(team, discord, running, database):
+    posts = [team.guild.post(team.ana, team.general, f"n{number}") for number in range(30)]
+    async with running(team.general):
+        pass
+    team.guild.delete(posts[19], posts[0])
+
+    async def shorten(call):
+        call.query["limit"] = "10"
+
+    discord.rest.interfere = shorten
+    async with running(team.general):
+        await until(lambda: "n0" not in database.texts())
+    assert len(database.texts()) == 28

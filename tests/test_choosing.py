@@ -123,3 +123,19 @@ async def test_channels_lists_only_what_you_can_read(team, discord, running):
     assert "#general: 1 mensagem, completo desde" in for_bob
     assert "staff" not in for_bob
     assert "general" not in for_stranger
+
+
+async def test_a_new_channel_in_a_chosen_category_is_checked_and_told(team, discord, running, database):
+    guild, category = team.guild, team.guild.channel("work", CATEGORY)
+    guild.join(team.bob, guild.role("managers", MANAGE_CHANNELS))
+    excluded = guild.channel("excluded", parent=category)
+    async with running():
+        await discord.press(team.olga, await discord.command(team.olga, "unindex", excluded), "Delete", excluded)
+        await discord.command(team.bob, "index", team.general, channel=category)
+        closed, open_ = guild.channel("closed", parent=category, only=[team.staff]), guild.channel("o", parent=category)
+        for place in (excluded, closed, open_):
+            guild.post(team.ana, place, place["name"])
+        await until(lambda: database.texts() == ["o"])
+        await discord.command(team.olga, "index", team.general, channel=category)
+        await until(lambda: database.texts() == ["closed", "o"])
+    assert [notice["channel_id"] for notice in notices(discord)] == [open_["id"], closed["id"]]

@@ -176,3 +176,13 @@ async def test_the_wheel_runs_the_sample_by_itself(tmp_path, database):
     program = (sys.executable, "-c", "from bot.cli import main; main()")
     _, output, _ = await earshot(program=program, typed="quando é o lançamento?\n", PYTHONPATH=installed)
     assert "28 March" in output
+
+
+async def test_an_import_beside_the_bot_is_checked_against_discord(team, discord, running, database, tmp_path):
+    post = team.guild.post(team.ana, team.general, f"The plan is in <#{team.private['id']}>")
+    messages = exported(post["id"], "The plan is in #staff-room"), exported(100, "deleted long ago")
+    (tmp_path / "a.json").write_text(export(*messages, channel_id=team.general["id"], guild_id=team.guild.id))
+    async with running():
+        assert (await earshot("import", "--no-embed", tmp_path / "a.json"))[0] == 0
+        await until(lambda: database.texts() == [post["content"]])
+        assert "The plan is in #unknown" in await discord.ask(team.bob, "where is the plan?")

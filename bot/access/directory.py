@@ -171,6 +171,8 @@ class Directory:
 
     def _put_member(self, server: Server, member: Raw) -> None:
         member_id, until = int(member["user"]["id"]), member.get("communication_disabled_until")
+        user = member["user"]
+        server.names[member_id] = member.get("nick") or user.get("global_name") or user.get("username") or ""
         server.nicknames.pop(member_id, None)
         if member.get("nick"):
             server.nicknames[member_id] = member["nick"]

@@ -45,6 +45,7 @@ class Server:
         self.bot_role: int | None = None
         self.members = Members()
         self.members_complete = False
+        self.names: dict[int, str] = {}  # as people see them
         self.nicknames: dict[int, str] = {}
         self.channels: dict[int, Channel] = {}
         self.gates: dict[int, Gate] = {}  # threads have none, nor have channels hidden from the bot

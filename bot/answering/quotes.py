@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from bot.answering.citations import cite
 from bot.answering.evidence import show
 from bot.language.locales import day, say
-from bot.language.markdown import escape, excerpt
+from bot.language.markdown import escape, quoted_line
 from bot.language.question import Question, QuestionReader
 from bot.messages import Message
 from bot.turn import Reply, Request
@@ -36,9 +36,9 @@ async def quote(
         )
         lines.append(f"{byline} {cite(number, message)}")
         if message.id in prompts and (prompt := context.get(prompts[message.id].id)):
-            text = escape(excerpt(prompt.text, question.topic, 120))
+            text = quoted_line(prompt.text, question.topic, 120)
             author = say(locale, "unknown_author") if prompt.forwarded else escape(prompt.author)
             lines.append(f"> -# {say(locale, 'in_reply_to', author=author, text=text)}")
-        lines.append(f"> {escape(excerpt(message.text, question.topic, size))}")
+        lines.append(f"> {quoted_line(message.text, question.topic, size)}")
     cited = tuple(shown.message for shown in quoted)
     return Reply("\n".join(lines), cited, (*cited, *context.values()), context=tuple(context.values()))

@@ -23,6 +23,7 @@ from bot.storage.archive import Archive
 
 _BATCH = 5000
 _LONGEST_TEXT = 100_000  # far beyond what Discord allows
+_LONGEST_NAME = 200
 _SPOKEN = {"Default", "Reply", "0", "19", "20", "23", "ChatInputCommand", "ContextMenuCommand"}
 _KINDS = {
     "GuildVoiceChat": Kind.VOICE,
@@ -54,6 +55,7 @@ def files_in(path: Path) -> list[Path]:
 class Outcome:
     read: int = 0
     new: int = 0
+    channels: set[Channel] = field(default_factory=set)
     faults: list[Problem] = field(default_factory=list)
 
 
@@ -81,6 +83,7 @@ async def import_files(archive: Archive, files: list[Path], progress: Callable[[
     try:
         while batch := await asyncio.to_thread(lambda: list(islice(messages, _BATCH))):
             existing |= await archive.put_channels(channels, live=False)  # less those that Discord has deleted
+            outcome.channels.update(channels)
             channels.clear()
             storing.append(asyncio.create_task(store(batch, existing)))
             if len(storing) > 1:  # one batch is parsed while Postgres works on the last
@@ -148,6 +151,8 @@ def _message(data: Raw, channel: Channel) -> Message:
         names = {str(user["id"]): user.get("nickname") or user["name"] for user in data.get("mentions") or ()}
         text = _MENTION.sub(lambda mention: "@" + names.get(mention[1], "unknown"), text)
     name, reference = storable(author.get("nickname") or author["name"]), (data.get("reference") or {}).get("messageId")
+    if max(len(name), len(author["name"])) > _LONGEST_NAME:
+        raise ValueError(f"its author's name has over {_LONGEST_NAME} characters")
     return Message(
         id=_id(data["id"]),
         channel_id=channel.id,
@@ -167,6 +172,7 @@ def _message(data: Raw, channel: Channel) -> Message:
 
 def _as_api(data: Raw) -> Raw:
     return {
+        "author": {"bot": (data.get("author") or {}).get("isBot")},
         "content": data["content"],
         "embeds": data.get("embeds"),
         "attachments": [{"filename": attachment["fileName"]} for attachment in data.get("attachments") or ()],

@@ -9,9 +9,9 @@ Raw = dict[str, Any]
 def visible_text(message: Raw) -> str:
     """Takes a message in the shape of Discord's API."""
     content = message.get("content") or ""
-    lines = [content]
+    lines, by_program = [content], bool(message.get("webhook_id") or (message.get("author") or {}).get("bot"))
     for embed in message.get("embeds") or ():
-        if not _is_preview(embed, content):
+        if not _is_preview(embed, content, by_program):
             lines += _embed(embed)
     lines += _components(message.get("components") or ())
     if poll := message.get("poll"):
@@ -23,11 +23,11 @@ def visible_text(message: Raw) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _is_preview(embed: Raw, content: str) -> bool:
+def _is_preview(embed: Raw, content: str, by_program: bool) -> bool:
     """A link's preview is the linked site's words, not the author's."""
     if embed.get("type") in ("image", "video", "gifv", "article", "link"):
         return True
-    return bool(embed.get("url")) and embed["url"].rstrip("/") in content
+    return not by_program and bool(embed.get("url")) and embed["url"].rstrip("/") in content
 
 
 def _embed(embed: Raw) -> Iterator[str]:

@@ -14,6 +14,7 @@ from bot.app import LONGEST_QUESTION, App, open_app
 from bot.errors import Problem
 from bot.frontends import exports, terminal
 from bot.frontends.sample import SCHEMA, Sample
+from bot.messages import Imported
 from bot.models.providers import ModelFailed
 from bot.settings import Settings
 from bot.turn import Reply, Request
@@ -67,6 +68,8 @@ async def import_(settings: Settings, arguments: Namespace) -> int:
     async with open_app(settings) as app:
         with tqdm(desc="Reading", unit=" messages", disable=None) as bar:
             outcome = await exports.import_files(app.archive, files, bar.update)
+        if outcome.new:
+            await app.handle(Imported(tuple(outcome.channels)))
         for fault in outcome.faults:
             print(f"earshot: {terminal.printable(str(fault))}", file=sys.stderr)
         if outcome.read and not arguments.no_embed:

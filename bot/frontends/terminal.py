@@ -140,7 +140,7 @@ class Chat:
         self._person, self._place, self._where = person, place, where
 
     def _refuse(self, choices: list[str]) -> Any:
-        raise Problem(self._say("choose", choices=", ".join(choices)))
+        raise Problem(self._say("choose" if choices else "no_choices", choices=", ".join(choices)))
 
     async def _arguments(self, command: Command, request: Request, typed: str) -> dict[str, Any]:
         """As in Discord, `name:value` gives an option. What is left over is the first argument."""
@@ -168,7 +168,7 @@ class Chat:
             )
         if kind not in (ChannelId, RoleId):
             return storable(typed)
-        if typed.isdecimal() and int(typed) <= LAST_ID:
+        if typed.isdecimal() and len(typed) < 20 and int(typed) <= LAST_ID:
             return int(typed)
         server = self._app.directory.servers.get(SERVER)
         names = dict(server.role_names) if server else {}

@@ -8,6 +8,7 @@ LIMIT = 2000
 LINK = re.compile(r"(?:\b[a-z][a-z0-9+.-]{0,20}://|\bwww\.|\bdiscord(?:app)?\.(?:gg|com)/)[^\s<>\"`]+", re.IGNORECASE)
 MESSAGE_LINK = re.compile(r"https://(?:\w+\.)?discord(?:app)?\.com/channels/(?:\d+|@me)/(\d{1,19})/(\d{1,19})\b")
 _SPECIAL = re.compile(r"[\\*~`|\[\]<]|(?<![^\W_])_|_(?![^\W_])|^[#>-]")
+_SPOILER = re.compile(r"\|\|[^|]+\|\|")
 _FENCE = re.compile(r"```(\w{0,20}(?=\n))?")
 
 
@@ -38,6 +39,13 @@ def excerpt(text: str, question: str, size: int) -> str:
     if start + size < len(text):
         part = re.sub(r"(?<=\s)\S*$", "", part) + "…"
     return part
+
+
+def quoted_line(text: str, question: str, size: int) -> str:
+    """An excerpt may cut a spoiler in two, so a message with one is hidden whole."""
+    if not _SPOILER.search(re.sub(r"(?s)```.*?```|`[^`]*`", "", text)):
+        return escape(excerpt(text, question, size))
+    return f"||{escape(excerpt(text.replace('||', ''), question, size))} ||"
 
 
 def split(text: str, limit: int = LIMIT) -> list[str]:

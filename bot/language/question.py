@@ -12,7 +12,7 @@ from bot.language.locales import say
 from bot.language.markdown import MESSAGE_LINK
 from bot.language.periods import Period, find_period
 from bot.language.terms import STOP_WORDS, fold, name_words, term_ids, words
-from bot.messages import Channel
+from bot.messages import LAST_ID, Channel
 from bot.storage.people import Speaker
 from bot.turn import Request
 
@@ -174,7 +174,7 @@ def _authors(
     while at < len(found.typed):
         word, last, matches = found.typed[at], at, list[Speaker]()
         if mention := re.fullmatch(r"<@!?(\d+)>", word):
-            ids = {int(mention[1])}
+            ids = {min(int(mention[1]), LAST_ID)}
         elif found.among(at, "self") and request.person.id:
             ids = {request.person.id} if found.speaks(at, at) else set()
         else:

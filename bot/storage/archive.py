@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.access.scope import Scope
 from bot.language.terms import term_ids
-from bot.messages import Channel, Kind, Message
+from bot.messages import Channel, Kind, Message, digest
 from bot.storage.database import Database
 from bot.storage.people import People
 
@@ -33,11 +33,17 @@ _MERGE = f"""
     )
     WHERE old.channel_id = excluded.channel_id AND (
         coalesce(excluded.edited_at, '-infinity') > coalesce(old.edited_at, '-infinity')
-        OR excluded.edited_at IS NOT DISTINCT FROM old.edited_at AND %(current)s AND (
+        OR excluded.edited_at IS NOT DISTINCT FROM old.edited_at AND %(current)s
+        -- A reply to the bot was stored without text, and does not become evidence when the bot's post goes.
+        AND NOT (old.reply_to IS NOT NULL AND old.fingerprint = {digest("")}) AND (
             (old.fingerprint, old.pinned) <> (excluded.fingerprint, excluded.pinned)
             OR %(grow)s AND old.text = '' AND excluded.text <> ''
         )
     )
+"""
+_TOMBSTONES = """
+    SELECT id FROM deleted_messages WHERE id = ANY(%(ids)s::bigint[])
+    UNION SELECT id FROM deleted_channels WHERE id = ANY(%(ids)s::bigint[])
 """
 
 
@@ -67,7 +73,9 @@ class Archive:
         own = set(await self._db.column("SELECT id FROM accounts WHERE is_earshot"))
         messages = [replace(message, text="") if message.author_id in own else message for message in messages]
         if grow:
-            await self.people.note_names(messages)
+            ids = [*(message.id for message in messages), *{message.channel_id for message in messages}]
+            gone = set(await self._db.column(_TOMBSTONES, {"ids": "{" + ",".join(map(str, ids)) + "}"}))
+            await self.people.note_names(m for m in messages if m.id not in gone and m.channel_id not in gone)
         return await self._merge(messages, current=current, grow=grow)
 
     async def note_id(self, message: Message, channel: Channel) -> None:

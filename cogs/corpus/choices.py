@@ -13,6 +13,7 @@ from bot.messages import Channel, Kind
 class Choice:
     archived: bool
     private_threads: bool = False
+    by_name: bool = True  # rather than by way of its category
 
 
 def lineage(channel_id: int, channels: Mapping[int, Channel]) -> list[int]:
@@ -25,13 +26,28 @@ def lineage(channel_id: int, channels: Mapping[int, Channel]) -> list[int]:
 
 @dataclass(frozen=True)
 class Rules:
-    """The nearest choice holds: a thread's own, then its channel's, then its category's."""
+    """The nearest choice holds: a thread's own, then its channel's, then that of a category in the settings.
+
+    A category that was chosen by command passes nothing down by itself. Each of its channels gets a choice of
+    its own, once the chooser's permission there has been checked and a notice posted.
+    """
 
     choices: Mapping[int, Choice]
+    commanded: frozenset[int] = frozenset()
     version: int = 0  # tells a channel that was cleared and chosen again from one that was left alone
 
     def choice(self, channel_id: int, channels: Mapping[int, Channel]) -> Choice:
-        return next((self.choices[id_] for id_ in lineage(channel_id, channels) if id_ in self.choices), Choice(False))
+        for id_ in lineage(channel_id, channels):
+            is_category = id_ in channels and channels[id_].kind is Kind.CATEGORY
+            if id_ in self.choices and not (is_category and id_ != channel_id and id_ in self.commanded):
+                return self.choices[id_]
+        return Choice(False)
+
+    def offered_to(self, channel: Channel) -> Choice | None:
+        """Its category's choice, if it is new there."""
+        is_new = not channel.kind.is_thread and channel.id not in self.choices and channel.parent_id in self.commanded
+        choice = self.choices[channel.parent_id or 0] if is_new else None
+        return choice if choice and choice.archived else None
 
     def cover(self, channel_id: int, channels: Mapping[int, Channel]) -> bool:
         channel, choice = channels.get(channel_id), self.choice(channel_id, channels)
@@ -47,9 +63,10 @@ class Choices:
 
     async def rules(self) -> Rules:
         """A command overrides INDEXED_CHANNEL_IDS."""
-        rows = await self._db.rows("SELECT channel_id, archived, private_threads, id FROM corpus_choices")
-        made = {channel_id: Choice(archived, private) for channel_id, archived, private, _ in rows}
-        return Rules(dict.fromkeys(self.configured, Choice(True)) | made, max((row[-1] for row in rows), default=0))
+        rows = await self._db.rows("SELECT id, channel_id, archived, private_threads, by_name FROM corpus_choices")
+        made = {channel_id: Choice(*choice) for _, channel_id, *choice in rows}
+        version = max((row[0] for row in rows), default=0)
+        return Rules(dict.fromkeys(self.configured, Choice(True)) | made, frozenset(made), version)
 
     @asynccontextmanager
     async def holding(self, channel_id: int) -> AsyncIterator[bool]:
@@ -59,8 +76,8 @@ class Choices:
             rules, server = await self.rules(), self._app.directory.server_of(channel_id)
             yield server is not None and rules.cover(channel_id, server.channels)
 
-    async def make(self, choices: Mapping[int, Choice | None], by: Person, clear: Collection[int] = ()) -> int:
-        """None leaves a channel to follow its parent. Returns how many messages went with those to `clear`."""
+    async def make(self, choices: Mapping[int, Choice | None], by: Person, clear: Collection[int] = ()) -> None:
+        """None leaves a channel to follow its parent. The archive of those to `clear` is deleted."""
         await self.finish_clearing()
         person_id = (await self._app.archive.people.ids([by.id]))[by.id] if by.id else None
         async with self._db.transaction():
@@ -68,14 +85,11 @@ class Choices:
             await self._db.run("DELETE FROM corpus_choices WHERE channel_id = ANY(%s::bigint[])", [list(choices)])
             for channel_id, choice in choices.items():
                 if choice:
-                    row = [channel_id, choice.archived, choice.private_threads, person_id]
-                    await self._db.run("INSERT INTO corpus_choices VALUES (%s, %s, %s, %s)", row)
+                    row = [channel_id, choice.archived, choice.private_threads, choice.by_name, person_id]
+                    await self._db.run("INSERT INTO corpus_choices VALUES (%s, %s, %s, %s, %s)", row)
             query = "INSERT INTO corpus_clearing SELECT unnest(%s::bigint[]) ON CONFLICT DO NOTHING"
             await self._db.run(query, [list(clear)])
-            query = "SELECT coalesce(sum(messages), 0) FROM corpus_sizes WHERE channel_id = ANY(%s::bigint[])"
-            count = int(await self._db.value(query, [list(clear)]))
         await self.finish_clearing()
-        return count
 
     async def finish_clearing(self) -> None:
         """A large channel goes a batch at a time, and a restart picks it up where it was."""

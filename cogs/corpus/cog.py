@@ -13,7 +13,7 @@ from bot.errors import Problem
 from bot.language.locales import day, listing
 from bot.language.markdown import escape
 from bot.language.question import Question
-from bot.messages import AccessChanged, ChannelDeleted, Message, Said
+from bot.messages import AccessChanged, ChannelDeleted, Imported, Message, Said
 from bot.models.providers import ModelFailed
 from bot.settings import Ids, Section, read
 from bot.turn import Reply, Request
@@ -41,7 +41,7 @@ class Corpus(Cog):
         self._choices = Choices(app, read(Indexed).indexed_channel_ids)
         self._managing = Managing(app, self._choices, self.say)
         self._sweep = Sweep(app, self._choices)
-        self._watch = Watch(app, self._choices, self._sweep, self.say)
+        self._watch = Watch(app, self._choices, self._managing, self._sweep, self.say)
         self._search = Search(app.db, app.models)
         self._backlog = Backlog(app.db, app.models.embedder)
 
@@ -166,6 +166,8 @@ class Corpus(Cog):
     @listener
     async def capture(self, event: Said) -> None:
         message = event.message
+        if event.edited:
+            self._sweep.overtaken(message.id)
         async with self._choices.holding(message.channel_id) as growing:
             if growing and (channel := self.app.directory.channel(message.channel_id)):
                 await self.app.archive.put_channels([channel], live=True)
@@ -176,6 +178,11 @@ class Corpus(Cog):
     @listener
     async def access_changed(self, event: AccessChanged) -> None:
         self._watch.notice(event)
+
+    @listener
+    async def imported(self, event: Imported) -> None:
+        query = "INSERT INTO corpus_unchecked SELECT * FROM unnest(%s::bigint[], %s::bigint[]) ON CONFLICT DO NOTHING"
+        await self.app.db.run(query, [[c.id for c in event.channels], [c.server_id for c in event.channels]])
 
     @listener
     async def channel_deleted(self, event: ChannelDeleted) -> None:

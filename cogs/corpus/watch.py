@@ -10,6 +10,7 @@ from bot.contracts import Gone, Hidden, Platform, Unavailable
 from bot.language.locales import Texts, nearest
 from bot.messages import AccessChanged, Channel, ChannelDeleted, Kind
 from cogs.corpus.choices import Choice, Choices, Rules, lineage
+from cogs.corpus.managing import Managing
 from cogs.corpus.sweep import Sweep
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,8 @@ class Held(NamedTuple):
 
 
 class Watch:
-    def __init__(self, app: App, choices: Choices, sweep: Sweep, say: Texts) -> None:
+    def __init__(self, app: App, choices: Choices, managing: Managing, sweep: Sweep, say: Texts) -> None:
+        self._managing = managing
         self._app, self._db, self._choices, self._sweep, self._say = app, app.db, choices, sweep, say
         self._due: dict[AccessChanged, None] = {}
         self._later: list[AccessChanged] = []  # Discord could not be asked
@@ -57,6 +59,8 @@ class Watch:
             self._rules = rules
             reviewed = {change.server_id for change in self._due if change.channel_id is None}
             self._due.update(dict.fromkeys(map(AccessChanged, directory.servers.keys() - reviewed)))
+        for channel_id, server_id in await self._db.rows("DELETE FROM corpus_unchecked RETURNING *"):
+            self.notice(AccessChanged(server_id, channel_id, after_gap=True))
         for change in list(self._due):
             del self._due[change]
             try:
@@ -88,7 +92,7 @@ class Watch:
         for channel in await follow_unseen():
             await self._list_threads(platform, server, channel)
         for channel_id, known in held.items() if change.after_gap else ():
-            if channel_id not in server.channels and change.channel_id in (None, known.parent_id):
+            if channel_id not in server.channels and change.channel_id in (None, channel_id, known.parent_id):
                 await self._look_for(platform, server, channel_id, known)
         await follow_unseen()
 
@@ -110,6 +114,9 @@ class Watch:
         self, platform: Platform, server: Server, channel: Channel, held: Held | None, after_gap: bool
     ) -> bool:
         """Whether it was started afresh."""
+        is_new = self._rules.offered_to(channel) and server.can_read(server.bot_id, channel.id)
+        if is_new and (offer := (await self._choices.rules()).offered_to(channel)):
+            await self._managing.adopt(server, channel, offer)  # the new choice brings a review of its own
         growing = self._rules.cover(channel.id, server.channels)
         if channel.kind is Kind.CATEGORY or not (growing or held):
             self.forget(channel.id)

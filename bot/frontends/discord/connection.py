@@ -26,6 +26,7 @@ _EVENTS = """
 """
 _PORTAL = "https://discord.com/developers/applications"
 _UNKNOWN_CHANNEL = 10003
+_NEEDS_SHARDS = 4011
 _NETWORK = (OSError, aiohttp.ClientError, TimeoutError)
 
 
@@ -80,6 +81,8 @@ class Connection:
                 f"Discord refused the bot's intents. Turn on Server Members and Message Content under Bot at {_PORTAL}."
             ) from None
         except discord.ConnectionClosed as closed:
+            if closed.code == _NEEDS_SHARDS:
+                raise Problem("The bot is in too many servers for one shard, which is all that Earshot runs.") from None
             raise Problem(
                 f"Discord closed the gateway with code {closed.code}. Check DISCORD_TOKEN, then start again."
             ) from None

@@ -1,5 +1,6 @@
 """Discord's raw messages, as Earshot's."""
 
+import logging
 import re
 from datetime import UTC, datetime
 
@@ -8,9 +9,12 @@ from bot.access.server import Server
 from bot.frontends.seen import visible_text
 from bot.messages import Message, digest, storable
 
+log = logging.getLogger(__name__)
+
+_CITATION = re.compile(r"\[\[\d+\]\]\(<https://discord\.com/channels/")
 _SPOKEN = (0, 19, 20, 23)  # a plain message, a reply, and the results of commands; the rest are system notices
 _REPLY = 19
-_MARKUP = re.compile(r"<@([!&]?)(\d{1,19})>|<a?(:\w{1,32}:)\d+>|<t:(-?\d{1,11})(?::\w)?>")
+_MARKUP = re.compile(r"<@([!&]?)(\d{1,19})>|<a?(:\w{1,32}:)\d+>|<t:(-\d{1,10}|\d{1,11})(?::\w)?>")
 
 
 def names_of(user: Raw, server: Server | None) -> tuple[str, ...]:
@@ -55,7 +59,14 @@ def message(data: Raw, server: Server) -> Message:
     author_id = int(data["author"]["id"])
     name, *aliases = names_of(data["author"], server)
     is_evidence = is_spoken(data) and author_id != server.bot_id and not is_for_bot(data, server)
-    written = visible_text(data) if is_evidence else ""
+    try:
+        written = visible_text(data) if is_evidence else ""
+        text = storable(readable(written, mentions(data, server), server))
+    except Exception:  # one odd message must not hold up its page, nor keep its old words
+        log.exception("Could not read message %s, so it is kept without text", data["id"])
+        written = text = ""
+    if data.get("message_snapshots") and _CITATION.search(written):  # one of the bot's answers, passed on
+        written = text = ""
     return Message(
         id=int(data["id"]),
         channel_id=int(data["channel_id"]),
@@ -63,7 +74,7 @@ def message(data: Raw, server: Server) -> Message:
         author_id=author_id,
         author=name,
         sent_at=datetime.fromisoformat(data["timestamp"]),
-        text=storable(readable(written, mentions(data, server), server)),
+        text=text,
         fingerprint=digest(written),
         edited_at=datetime.fromisoformat(data["edited_timestamp"]) if data.get("edited_timestamp") else None,
         reply_to=reply_to(data),
@@ -80,7 +91,7 @@ def readable(text: str, people: dict[int, str], server: Server) -> str:
             return f"{datetime.fromtimestamp(int(seconds), UTC):%Y-%m-%d %H:%M} UTC"
         if mentioned:
             names = server.role_names if kind == "&" else people
-            return "@" + (names.get(int(mentioned)) or server.nicknames.get(int(mentioned)) or "unknown")
+            return "@" + (names.get(int(mentioned)) or server.names.get(int(mentioned)) or "unknown")
         return emoji
 
     return _MARKUP.sub(shown, text)
