@@ -7,9 +7,12 @@ import pkgutil
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from datetime import datetime
 
 from bot.access.directory import Directory
+from bot.access.scope import Person, Place, Scope
 from bot.answering.answerer import Answerer
+from bot.answering.reading import Reading
 from bot.answering.router import Router
 from bot.cog import Cog, Declared
 from bot.contracts import Memory, Platform
@@ -17,12 +20,14 @@ from bot.errors import Problem
 from bot.jobs import Jobs
 from bot.language.locales import say
 from bot.language.question import QuestionReader
+from bot.language.secrets import must_be_withheld
 from bot.messages import ChannelDeleted, Deleted, Event, Renamed
 from bot.models import Models
 from bot.settings import Settings, read
 from bot.storage.archive import Archive
 from bot.storage.database import Database, open_database
 from bot.storage.provenance import Provenance, SourceGone
+from bot.storage.sealing import Seal
 from bot.turn import Reply, Request
 
 log = logging.getLogger(__name__)
@@ -39,6 +44,8 @@ class App:
         self.provenance = Provenance(db, self.archive)
         self.reader = QuestionReader(self.archive, self.directory)
         self.answerer = Answerer(self)
+        self.reading = Reading(self)
+        self.seal = Seal(settings)
         self.declared = Declared()
         self._load_cogs()
         self.router = Router(models.local, list(self.declared.intents.values()))
@@ -56,10 +63,16 @@ class App:
         """Answers something asked in words. Also names the cog that did."""
         if len(request.text) > LONGEST_QUESTION:
             return "corpus", Reply(say(request.locale, "too_long", limit=LONGEST_QUESTION))
+        for claim in () if request.repeated else self.declared.claims:
+            if reply := await claim.handler(request):
+                return claim.cog.name, reply
+        question = "" if must_be_withheld(request.text) else request.text
         intent = await self.router.route(request.text) if request.text or not request.quoted else None
-        if intent and (reply := await intent.handler(request)):
-            return intent.cog.name, reply
-        return "corpus", await self.memory.answer(request)
+        if intent and intent.personal:
+            question = ""  # even if the intent declines, its words may hold something private
+        if intent and not (intent.personal and request.repeated) and (reply := await intent.handler(request)):
+            return intent.cog.name, replace(reply, answers=question if reply.citations else "")
+        return "corpus", replace(await self.memory.answer(request), answers=question)
 
     async def answer(self, request: Request) -> Reply:
         return (await self.ask(request))[1]
@@ -68,24 +81,45 @@ class App:
         """Every front end's way to a reply: one that may still be shown, or an apology."""
         try:
             for _ in range(2):
-                reply = await handler(request)
-                if await self.may_show(request, reply):
+                prepared = await self.prepare(request)
+                reply = await handler(prepared)
+                if await self.may_show(prepared, reply):
+                    for after in self.declared.afters:
+                        reply = await after.handler(prepared, reply)
                     return reply
                 request = replace(request, scope=await request.rescope())
-            return Reply(say(request.locale, "changed"))
+            return Reply(say(prepared.locale, "changed"))
         except Exception:
             log.exception("A request failed")
             return Reply(say(request.locale, "failed"))
 
+    async def prepare(self, request: Request) -> Request:
+        for before in self.declared.befores:
+            request = await before.handler(request)
+        return request
+
+    async def unprompted(self, person: Person, place: Place, locale: str) -> Request:
+        """A request on behalf of someone who is not there, with their access at this moment."""
+
+        async def rescope() -> Scope:
+            return self.directory.scope(person, place)
+
+        now = datetime.now(self.settings.answer_timezone)
+        return await self.prepare(
+            Request(person, place, await rescope(), rescope, locale, now, repeated=True, alone=True)
+        )
+
     async def may_show(self, request: Request, reply: Reply) -> bool:
         """False if a source has been deleted, edited or closed to the room since it was read."""
-        if not reply.sources:
+        if not (reply.sources or reply.records):
             return True
         try:
             await self.provenance.hold(reply.sources)
         except SourceGone:
             return False
         scope = await request.rescope()
+        if reply.records and await self.provenance.readable(scope, request.person, reply.records) != set(reply.records):
+            return False
         return all(source.channel_id in scope for source in reply.sources)
 
     async def handle(self, event: Event) -> None:

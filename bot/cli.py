@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
 from bot.errors import Problem, first_line
@@ -17,6 +18,13 @@ def _channel_id(text: str) -> int:
     if not (text.isdecimal() and int(text) <= LAST_ID):
         raise argparse.ArgumentTypeError(f"{text!r} is not a channel id")
     return int(text)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a date; write it as YYYY-MM-DD") from None
 
 
 def parser() -> argparse.ArgumentParser:
@@ -31,6 +39,10 @@ def parser() -> argparse.ArgumentParser:
     load = commands.add_parser("import", help="import DiscordChatExporter JSON")
     load.add_argument("--no-embed", action="store_true", help="return once the messages can be found by their words")
     load.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file or a folder")
+    reread = commands.add_parser("backfill", help="read archived history for decisions and asks, after an estimate")
+    reread.add_argument("--since", required=True, type=_day, metavar="DATE", help="the first day, as YYYY-MM-DD")
+    reread.add_argument("--until", type=_day, metavar="DATE", help="the last day")
+    reread.add_argument("--yes", action="store_true", help="do not ask before spending")
     search = commands.add_parser("search", help="list the evidence for a question")
     search.add_argument("--fast", action="store_true", help="skip reranking")
     search.add_argument("--channel", action="append", type=_channel_id, metavar="ID", help="only there; repeatable")

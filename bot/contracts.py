@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import Literal, Protocol, runtime_checkable
+from zoneinfo import ZoneInfo
 
-from bot.access.scope import Scope
+from bot.access.scope import Person, Scope
+from bot.language.periods import Period
 from bot.language.question import Question
 from bot.messages import Message
 from bot.turn import Reply, Request
@@ -28,6 +30,34 @@ class Memory(Protocol):
 
     async def embed_backlog(self, progress: Callable[[int], object]) -> None:
         """Returns when every message is embedded. `progress` is told how many more are done."""
+
+
+@runtime_checkable
+class Profile(Protocol):
+    """What a person has told the bot of themselves."""
+
+    async def save_zone(self, person: Person, zone: ZoneInfo) -> None: ...
+
+
+Section = Literal["decision", "question", "request", "highlight"]
+
+
+@dataclass(frozen=True)
+class Point:
+    """A line of a digest."""
+
+    section: Section
+    text: str  # plain
+    message: Message
+    record: int | None = None
+    weight: float = 0
+
+
+@runtime_checkable
+class Log(Protocol):
+    """A cog that keeps something worth a place in a digest."""
+
+    async def points(self, request: Request, scope: Scope, period: Period) -> list[Point]: ...
 
 
 class Hidden(Exception):
@@ -57,6 +87,9 @@ class Platform(Protocol):
         """Brings them into the directory."""
 
     async def post(self, channel_id: int, text: str) -> None: ...
+
+    async def deliver(self, request: Request, reply: Reply, key: str) -> None:
+        """Sends a reply that nobody is waiting for. One sent again within minutes under its `key` appears once."""
 
     async def tell(self, person_id: int, text: str) -> None: ...
 

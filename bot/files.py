@@ -1,6 +1,8 @@
 """Where Earshot's own files are, in a checkout or an installed wheel."""
 
 import fcntl
+import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +19,15 @@ CACHE_DIR = platformdirs.user_cache_path("earshot")
 
 def prompt(name: str) -> str:
     return (ROOT / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """All of it or none, even across a power cut, and readable by this account alone."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False, buffering=0) as draft:
+        draft.write(content)
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(path)
 
 
 @contextmanager

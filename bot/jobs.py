@@ -10,6 +10,7 @@ import psycopg
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.errors import Problem, first_line
+from bot.models.providers import ModelFailed
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class Jobs:
 async def _run(work: Callable[[], Awaitable[Any]]) -> None:
     try:
         await work()
-    except (Problem, psycopg.OperationalError) as error:
+    except (Problem, ModelFailed, psycopg.OperationalError) as error:
         log.warning("Background work is waiting: %s", first_line(error))
         await asyncio.sleep(5)
     except Exception:

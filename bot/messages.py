@@ -70,6 +70,7 @@ class Message:
     pinned: bool = False
     forwarded: bool = False  # the author passed these words on, and did not write them
     aliases: tuple[str, ...] = ()  # the author's other names
+    mentions: tuple[tuple[int, str], ...] = ()  # accounts, and what the text calls them
 
     @property
     def url(self) -> str:
@@ -88,6 +89,14 @@ class Said:
 class Deleted:
     channel_id: int
     message_ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Reacted:
+    message_id: int
+    account_id: int
+    emoji: str
+    added: bool
 
 
 @dataclass(frozen=True)
@@ -118,4 +127,4 @@ class Renamed:
     names: tuple[str, ...]
 
 
-Event = Said | Deleted | ChannelDeleted | AccessChanged | Imported | Renamed
+Event = Said | Deleted | Reacted | ChannelDeleted | AccessChanged | Imported | Renamed

@@ -36,8 +36,11 @@ class Settings(Section):
     discord_api_url: HttpUrl = HttpUrl("https://discord.com/api")
     data_dir: Path = DEFAULT_DATA_DIR
     database_url: SecretStr | None = None
+    secret_key: SecretStr | None = None
     chat_model: str | None = None
     chat_fallback_models: Names = ()
+    extraction_model: str | None = None
+    extraction_pause_seconds: float = Field(60, ge=0)
     embedding_model: str | None = None
     llm_base_url: HttpUrl | None = None
     llm_api_key: SecretStr | None = None
@@ -50,6 +53,13 @@ class Settings(Section):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return (HOME / folder.expanduser()).resolve()
+
+    @field_validator("secret_key")
+    @classmethod
+    def _usable_key(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and not re.fullmatch(r"[\w+/-]{43}=", key.get_secret_value(), re.ASCII):
+            raise ValueError("it must be 32 bytes in base64, as `openssl rand -base64 32` prints")
+        return key
 
     @field_validator("discord_token")
     @classmethod

@@ -126,3 +126,33 @@ COMMENT ON TABLE cleanups IS 'Stands alone: ids only, and it must outlive its re
 
 CREATE TABLE answered (message_id bigint PRIMARY KEY);
 COMMENT ON TABLE answered IS 'Stands alone: ids only, kept for a day so that a repeated event gets one reply.';
+
+-- step 2: reading conversation as it arrives
+ALTER TABLE messages ADD mentions jsonb;  -- the name, as the text has it, for each mentioned account
+
+CREATE TABLE reading (only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row), first_id bigint NOT NULL);
+COMMENT ON TABLE reading IS 'Stands alone: the id from which messages are queued for the extraction model, if any.';
+
+CREATE TABLE unread (
+    message_id bigint PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+    channel_id bigint NOT NULL,
+    queued_at timestamptz NOT NULL DEFAULT now(),
+    not_before timestamptz NOT NULL DEFAULT now(),
+    attempts int NOT NULL DEFAULT 0
+);
+
+CREATE FUNCTION queue_new() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO unread SELECT id, channel_id FROM came WHERE id >= (SELECT first_id FROM reading) AND text <> '';
+    RETURN NULL;
+END $$;
+CREATE TRIGGER arrived AFTER INSERT ON messages REFERENCING NEW TABLE AS came
+    FOR EACH STATEMENT EXECUTE FUNCTION queue_new();
+
+CREATE FUNCTION queue_edited() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO unread SELECT NEW.id, NEW.channel_id FROM reading WHERE NEW.id >= first_id ON CONFLICT DO NOTHING;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER reads_differently AFTER UPDATE ON messages FOR EACH ROW WHEN (OLD.text <> NEW.text AND NEW.text <> '')
+    EXECUTE FUNCTION queue_edited();

@@ -13,7 +13,7 @@ from bot.answering.citations import grounded
 from bot.answering.evidence import Evidence, Shown
 from bot.contracts import Findings
 from bot.frontends.discord.commands import definitions
-from bot.frontends.terminal import plain
+from bot.frontends.plain import plain
 from bot.language.locales import DEFAULT, LOCALES, locale_of, say
 from bot.language.markdown import LIMIT, escape, excerpt, links, split
 from bot.language.periods import find_period

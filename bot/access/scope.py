@@ -22,6 +22,9 @@ class Place:
     private: bool  # only the asker will see it
 
 
+DM = Place(None, 0, private=True)  # with whoever is asking
+
+
 @dataclass(frozen=True)
 class Scope:
     """The channels and threads that a reply may draw on. Every read of stored content takes one."""

@@ -15,6 +15,7 @@ from bot.files import prompt
 from bot.language.locales import say
 from bot.language.markdown import MESSAGE_LINK
 from bot.language.question import Question
+from bot.language.secrets import must_be_withheld
 from bot.language.terms import term_ids
 from bot.messages import LAST_ID, Message
 from bot.models.chat import Chat, Json, ToolCall
@@ -43,7 +44,7 @@ class Answerer:
         linked = await self._read(request, pasted)
         if pasted and not linked:
             return Reply(say(request.locale, "no_such_message"))
-        replied_to = await self._read(request, list(request.quoted))
+        replied_to = await self._chain(request)
         pointed_at, heading = [*linked, *replied_to], "quotes"
         if self._app.models.chat and (pointed_at or findings.messages):
             try:
@@ -75,19 +76,27 @@ class Answerer:
         tools = [_schema(tool) for tool in self._app.declared.tools.values()]
         now = f"{request.now:%A %Y-%m-%d %H:%M} ({request.now.tzinfo})"
         instructions = self._instructions.format(now=now, fence=evidence.fence)
-        asker = f"The asker is {' '.join(request.person.name.split())}."
-        room = max(2000, PROMPT_CHARACTERS - len(instructions + json.dumps(tools) + question.text + asker))
+        asker = f"The asker is {' '.join(request.person.name.split())}." if request.person.name else ""
+        asker += f" They like to be called {request.calling}." if request.calling else ""
+        if request.earlier.transcript:
+            asker += "\n" + prompt("earlier").format(transcript=request.earlier.transcript)
+        asked = question.asked or question.text
+        room = max(2000, PROMPT_CHARACTERS - len(instructions + json.dumps(tools) + asked + asker))
         found = await show(self._app.reader, request.scope, [*pointed_at, *findings.messages])
         lines = evidence.add(found, room, findings, [message.id for message in pointed_at])
         turns: list[Json] = [
             {"role": "system", "content": instructions},
-            {"role": "user", "content": evidence.fenced(f"{asker}\n{lines}") + f"\n\nQuestion: {question.text}"},
+            {"role": "user", "content": evidence.fenced(f"{asker}\n{lines}") + f"\n\nQuestion: {asked}"},
         ]
         drafted = ""
 
+        def checked(text: str, *, finished: bool) -> Reply | None:
+            reply = grounded(text, evidence, finished=finished)
+            return reply and replace(reply, sources=(*reply.sources, *request.earlier.sources))
+
         def so_far(text: str) -> None:
             nonlocal drafted
-            if (draft := grounded(text, evidence, finished=False)) and draft.text != drafted:
+            if (draft := checked(text, finished=False)) and draft.text != drafted:
                 drafted = draft.text
                 request.draft(draft)
 
@@ -100,7 +109,7 @@ class Answerer:
             for call in calls:
                 result = evidence.fenced(await self._use_tool(request, call, evidence))
                 turns.append({"role": "tool", "tool_call_id": call.id, "content": result})
-        return grounded(completion.text, evidence, finished=True), "NOTHING_FOUND" in completion.text
+        return checked(completion.text, finished=True), "NOTHING_FOUND" in completion.text
 
     async def _use_tool(self, request: Request, call: ToolCall, evidence: Evidence) -> str:
         try:
@@ -112,6 +121,14 @@ class Answerer:
         found = await show(self._app.reader, request.scope, await tool.handler(request, **arguments))
         return evidence.add(found, _TOOL_CHARACTERS, Findings()) or "Nothing more."
 
+    async def _chain(self, request: Request) -> list[Message]:
+        """The message that they replied to, and those that it in turn replies to."""
+        chain = found = await self._read(request, list(request.quoted))
+        while len(chain) < _MOST_LINKS and found and found[0].reply_to:
+            found = await self._read(request, [(found[0].channel_id, found[0].reply_to)])
+            chain = [*chain, *found]
+        return chain
+
     async def _read(self, request: Request, links: list[tuple[int, int]]) -> list[Message]:
         """The linked messages that the scope allows, from the archive or else from Discord."""
         app, found = self._app, []
@@ -122,7 +139,8 @@ class Answerer:
                 found += held
             elif app.platform and (channel := app.directory.channel(channel_id)):
                 with suppress(Hidden, Gone, Unavailable):
-                    if (message := await app.platform.message(channel_id, message_id)) and message.text:
+                    message = await app.platform.message(channel_id, message_id)
+                    if message and message.text and not must_be_withheld(message.text):
                         await app.archive.note_id(message, channel)
                         found.append(message)
         return found

@@ -1,14 +1,14 @@
 """Keeps only the sentences of a model's answer that cite evidence it was shown, and adds no link of its own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 from bot.answering.evidence import Evidence
 from bot.language.markdown import links
 from bot.messages import Message
-from bot.turn import Reply
+from bot.turn import Button, Reply
 
 _THINKING = re.compile(r"<(think|thinking|reasoning|tool_call)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL)
 _MARKS = r"\[\^?\d{1,3}(?:\s*[,;–-]\s*\d{1,3})*\]"
@@ -32,6 +32,24 @@ _MACHINERY = re.compile(
 
 def cite(number: int, message: Message) -> str:
     return f"[[{number}]](<{message.url}>)"
+
+
+class Citations:
+    """Numbers the messages that a reply written by code cites, in the order in which it cites them."""
+
+    def __init__(self) -> None:
+        self._cited: dict[Message, int] = {}
+        self._records: set[int] = set()
+
+    def __call__(self, message: Message, record: int | None = None) -> str:
+        """`record` is the derived one that the line was read from."""
+        self._records.update([record] if record else [])
+        return cite(self._cited.setdefault(message, len(self._cited) + 1), message)
+
+    def reply(self, lines: Iterable[str], buttons: Iterable[Button] = ()) -> Reply:
+        text = "\n".join(lines)
+        cited = tuple(self._cited)
+        return Reply(text, cited, cited, tuple(self._records), buttons=tuple(buttons))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from bot.answering.citations import cite
 from bot.answering.evidence import show
-from bot.language.locales import day, say
+from bot.language.locales import say
 from bot.language.markdown import escape, quoted_line
 from bot.language.question import Question, QuestionReader
 from bot.messages import Message
@@ -32,7 +32,7 @@ async def quote(
             "forwarded_quote" if message.forwarded else "quote",
             author=escape(message.author),
             channel=f"#{escape(shown.channel[1:])}",
-            date=day(locale, message.sent_at.astimezone(request.now.tzinfo).date()),
+            date=request.day(message.sent_at),
         )
         lines.append(f"{byline} {cite(number, message)}")
         if message.id in prompts and (prompt := context.get(prompts[message.id].id)):

@@ -1,44 +1,136 @@
-"""Chooses an intent from the asker's own words, before anything is retrieved."""
+"""Chooses an intent from the asker's own words, before anything is retrieved.
+
+It is kernel ridge regression over the intents' example phrases and the core's ordinary questions. Two phrases are
+alike by their embeddings, which see through rewording, and by their words, which tell "my phone" from "the phone".
+"""
 
 import asyncio
+import math
+import re
+from collections import Counter, defaultdict
+from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 
 from bot.cog import Intent
+from bot.files import CACHE_DIR, replace_file
 from bot.language.locales import LOCALES, say
-from bot.language.terms import words
+from bot.language.secrets import EMAIL, PHONE
+from bot.language.terms import STOP_WORDS, stem, words
+from bot.messages import digest
 from bot.models.embedding import LocalEmbedder
 from bot.models.encoder import Floats
 
-_CLOSE_ENOUGH = 0.8
+_SHARPNESS, _MEANING_SHARE, _RIDGE = 3.0, 0.5, 0.1
+_SURE_ENOUGH = 0.3  # a question unlike every example scores near 0 for all, and is ordinary
+_LONGEST = 300
+# What a value is matters for the route, and which value it is does not.
+_STAND_INS = [
+    (re.compile(pattern), stand_in)
+    for pattern, stand_in in {
+        r"\b0x[0-9a-f]{20,}|\b(?:bc1|[13])[a-z0-9]{24,}": "0xwallet",
+        r"\w+://\S+": "link",
+        EMAIL: "name@example.com",
+        PHONE: "555 0100",
+        r"<#\d+>|#[\w-]+": "#channel",
+        r"<@!?\d+>": "ana",
+    }.items()
+]
 
 
 class Router:
     def __init__(self, embedder: LocalEmbedder, intents: list[Intent]) -> None:
         self._embedder = embedder
-        self._examples: list[tuple[str, Intent | None]] = [
-            (phrase, intent) for intent in intents for locale in LOCALES for phrase in intent.examples(locale)
-        ]
-        self._examples += [(phrase, None) for phrase in say.everywhere("ordinary")]
-        self._exact = {tuple(words(phrase)): intent for phrase, intent in self._examples}
-        self._vectors: Floats | None = None
+        self._routes: list[Intent | None] = [None, *intents]
+        examples = {_plain(phrase): 0 for phrase in say.everywhere("ordinary")}
+        for number, intent in enumerate(intents, 1):
+            examples |= {_plain(phrase): number for locale in LOCALES for phrase in intent.examples(locale)}
+        self._examples = examples
+        self._exact = {tuple(words(phrase)): number for phrase, number in examples.items()}
+        self._fitted: tuple[_Wording, Floats, Floats] | None = None
         self._preparing = asyncio.Lock()
 
     async def route(self, text: str) -> Intent | None:
-        """The intent with the nearest example, or None for an ordinary question."""
+        """None for an ordinary question."""
+        text = _plain(text)
         if tuple(words(text)) in self._exact:
-            return self._exact[tuple(words(text))]
-        likeness = await self.prepare() @ await self._embedder.question(_plain(text))
-        nearest = int(likeness.argmax())
-        return self._examples[nearest][1] if likeness[nearest] >= _CLOSE_ENOUGH else None
+            return self._routes[self._exact[tuple(words(text))]]
+        wording, vectors, weights = await self.prepare()
+        scores = _kernel(vectors @ await self._embedder.question(text), wording.likeness(text)) @ weights
+        # A cog's intents share their evidence against "ordinary", and the best of them then takes the question.
+        totals = Counter[str | None]()
+        for route, score in zip(self._routes, scores, strict=True):
+            totals[route.cog.name if route else None] += score
+        [(cog, total)] = totals.most_common(1)
+        if cog is None or total < _SURE_ENOUGH:
+            return None
+        return self._routes[max((n for n, r in enumerate(self._routes) if r and r.cog.name == cog), key=scores.item)]
 
-    async def prepare(self) -> Floats:
+    async def prepare(self) -> tuple["_Wording", Floats, Floats]:
         async with self._preparing:
-            if self._vectors is None:
-                self._vectors = np.stack(await self._embedder.messages([_plain(text) for text, _ in self._examples]))
-            return self._vectors
+            if self._fitted is None:
+                self._fitted = await asyncio.to_thread(self._fit, await self._vectors())
+            return self._fitted
+
+    async def _vectors(self) -> Floats:
+        """Kept on disk, as embedding every example takes seconds."""
+        phrases = list(self._examples)
+        path = CACHE_DIR / "examples" / f"{digest(repr([self._embedder.name, phrases])):x}"
+        with suppress(OSError, ValueError):
+            return np.frombuffer(path.read_bytes(), np.float32).reshape(len(phrases), -1)
+        vectors = np.stack(await self._embedder.messages(phrases))
+        with suppress(OSError):
+            replace_file(path, vectors.tobytes())
+        return vectors
+
+    def _fit(self, vectors: Floats) -> tuple["_Wording", Floats, Floats]:
+        wording = _Wording(list(self._examples))
+        kernel = _kernel(vectors @ vectors.T, np.stack([wording.likeness(phrase) for phrase in self._examples]))
+        wanted = np.eye(len(self._routes), dtype=np.float32)[list(self._examples.values())]
+        return wording, vectors, np.linalg.solve(kernel + _RIDGE * np.eye(len(kernel), dtype=np.float32), wanted)
+
+
+class _Wording:
+    """TF-IDF over words, pairs of words and runs of letters, which forgive a typo."""
+
+    def __init__(self, phrases: list[str]) -> None:
+        features = [_features(phrase) for phrase in phrases]
+        self._size, self._counts = len(phrases), Counter(feature for found in features for feature in found)
+        holders = defaultdict(list)
+        for number, found in enumerate(features):
+            for feature, weight in self._weigh(found).items():
+                holders[feature].append((number, weight))
+        self._holders = {feature: tuple(map(np.array, zip(*held, strict=True))) for feature, held in holders.items()}
+
+    def likeness(self, text: str) -> Floats:
+        total = np.zeros(self._size, np.float32)
+        for feature, weight in self._weigh(_features(text)).items():
+            if feature in self._holders:
+                numbers, weights = self._holders[feature]
+                total[numbers] += weight * weights
+        return total
+
+    def _weigh(self, found: dict[str, float]) -> dict[str, float]:
+        weights = {name: share * math.log(self._size / (self._counts[name] + 4)) for name, share in found.items()}
+        length = math.hypot(*weights.values()) or 1
+        return {name: weight / length for name, weight in weights.items()}
+
+
+def _features(text: str) -> dict[str, float]:
+    typed = words(text)
+    stems = ["^", *("0" if word[0].isdigit() and word != "0xwallet" else stem(word) for word in typed), "$"]
+    runs = {f"~{f' {word} '[at : at + 4]}" for word in typed if word not in STOP_WORDS for at in range(len(word) - 1)}
+    return dict.fromkeys(runs, 0.35) | dict.fromkeys(map(" ".join, pairwise(stems)), 0.8) | dict.fromkeys(stems, 1.0)
+
+
+def _kernel(meaning: Floats, wording: Floats) -> Floats:
+    return np.asarray(_MEANING_SHARE * np.exp(_SHARPNESS * (meaning - 1)) + (1 - _MEANING_SHARE) * wording, np.float32)
 
 
 def _plain(text: str) -> str:
     """The model minds capitals and question marks more than people do."""
-    return text.lower().strip(" ?!.")
+    text = text.lower().replace("’", "'")
+    for pattern, stand_in in _STAND_INS:
+        text = pattern.sub(stand_in, text)
+    return text.strip(" ?!.")[:_LONGEST]

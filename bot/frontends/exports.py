@@ -147,8 +147,8 @@ def _message(data: Raw, channel: Channel) -> Message:
         text = visible_text({**_as_api(data), "message_snapshots": forward and [{"message": _as_api(forward)}]})
     if len(text) > _LONGEST_TEXT:
         raise ValueError(f"it has over {_LONGEST_TEXT} characters")
+    names = {str(user["id"]): storable(user.get("nickname") or user["name"]) for user in data.get("mentions") or ()}
     if "<@" in text:  # exported with --markdown false
-        names = {str(user["id"]): user.get("nickname") or user["name"] for user in data.get("mentions") or ()}
         text = _MENTION.sub(lambda mention: "@" + names.get(mention[1], "unknown"), text)
     name, reference = storable(author.get("nickname") or author["name"]), (data.get("reference") or {}).get("messageId")
     if max(len(name), len(author["name"])) > _LONGEST_NAME:
@@ -167,6 +167,7 @@ def _message(data: Raw, channel: Channel) -> Message:
         pinned=bool(data.get("isPinned")),
         forwarded=bool(forward),
         aliases=(storable(author["name"]),) if author["name"] != name else (),
+        mentions=tuple((_id(id_), mentioned) for id_, mentioned in names.items()),
     )
 
 

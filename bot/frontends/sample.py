@@ -9,7 +9,9 @@ from bot.access.server import ADMINISTRATOR, READ_HISTORY, VIEW_CHANNEL
 from bot.app import App
 from bot.contracts import PAGE, Gone
 from bot.files import ROOT
+from bot.frontends.plain import rendered
 from bot.messages import LAST_ID, AccessChanged, Message, digest, first_id_at
+from bot.turn import Reply, Request
 
 SCHEMA = "sample"
 SERVER, _BOT, _ADMINS = 1, 2, 3
@@ -53,6 +55,9 @@ class Sample:
 
     async def post(self, channel_id: int, text: str) -> None:
         print(f"(posted in the channel) {text}")
+
+    async def deliver(self, request: Request, reply: Reply, key: str) -> None:
+        print(f"\n(to {request.person.name}) {rendered(reply)}")
 
     async def tell(self, person_id: int, text: str) -> None:
         print(f"(sent by DM) {text}")

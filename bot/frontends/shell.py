@@ -7,12 +7,14 @@ import time
 from argparse import Namespace
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
+from datetime import datetime
 
 from tqdm import tqdm
 
 from bot.app import LONGEST_QUESTION, App, open_app
 from bot.errors import Problem
 from bot.frontends import exports, terminal
+from bot.frontends.plain import plain, printable, rendered
 from bot.frontends.sample import SCHEMA, Sample
 from bot.messages import Imported
 from bot.models.providers import ModelFailed
@@ -71,7 +73,7 @@ async def import_(settings: Settings, arguments: Namespace) -> int:
         if outcome.new:
             await app.handle(Imported(tuple(outcome.channels)))
         for fault in outcome.faults:
-            print(f"earshot: {terminal.printable(str(fault))}", file=sys.stderr)
+            print(f"earshot: {printable(str(fault))}", file=sys.stderr)
         if outcome.read and not arguments.no_embed:
             await _embed(app)
         if outcome.new:
@@ -89,6 +91,35 @@ async def _embed(app: App) -> None:
         raise Problem(
             f"The messages are imported, but embedding failed ({failure}). Check EMBEDDING_MODEL and import again."
         ) from None
+
+
+async def backfill(settings: Settings, arguments: Namespace) -> int:
+    zone = settings.answer_timezone
+    start = datetime.combine(arguments.since, datetime.min.time(), zone)
+    end = datetime.combine(arguments.until, datetime.max.time(), zone) if arguments.until else datetime.now(zone)
+    if end < start:
+        raise Problem("--since is after --until, or in the future.")
+    async with open_app(settings) as app:
+        if not (app.reading.is_on and app.models.extraction):
+            raise Problem("Reading history needs CHAT_MODEL or EXTRACTION_MODEL, and the decisions or asks cog.")
+        estimate = await app.reading.estimate(start, end)
+        price = app.models.extraction.price(estimate.tokens_in, estimate.tokens_out)
+        print(
+            f"{estimate.messages:,} messages, in about {estimate.calls:,} calls with {estimate.tokens_in:,} tokens in "
+            f"and {estimate.tokens_out:,} out: {'the price is unknown' if price is None else f'about ${price:,.2f}'}."
+        )
+        if estimate.messages and not arguments.yes:
+            print("Read them? [y/N] ", end="", flush=True)
+            if (await anext(terminal.lines(), "")).lower() not in ("y", "yes"):
+                print("Nothing was read.")
+                return 0
+        await app.reading.queue(start, end)
+        try:
+            with tqdm(desc="Reading", total=estimate.messages, unit=" messages", disable=None) as bar:
+                await app.reading.read_due(0, bar.update)
+        except ModelFailed as failure:
+            raise Problem(f"Reading stopped, as {failure}. The rest stays queued for the running bot.") from None
+    return 0
 
 
 async def search(settings: Settings, arguments: Namespace) -> int:
@@ -119,7 +150,7 @@ async def search(settings: Settings, arguments: Namespace) -> int:
                 continue
             for row in rows[:20]:
                 line = " ".join(f"{row['timestamp'][:10]} {row['author']}: {row['text']}".split())
-                print(f"{terminal.printable(line)[:300]}\n    {row['url']}")
+                print(f"{printable(line)[:300]}\n    {row['url']}")
             print("" if rows else "Nothing found.", flush=True)
     return 0
 
@@ -149,16 +180,17 @@ async def ask(settings: Settings, arguments: Namespace) -> int:
                 intent = await app.router.route(text)
                 cog, reply = intent.cog.name if intent else "corpus", Reply("")
             else:
-                reply = await app.respond(await terminal.request_for(app, text), answer)
+                # Each question stands alone: only `chat` is a conversation.
+                reply = await app.respond(replace(await terminal.request_for(app, text), alone=True), answer)
             if arguments.json:
                 _emit(
                     question=text,
                     cog=cog,
-                    answer=terminal.plain(reply.text),
+                    answer=plain(reply.text),
                     citations=[m.url for m in reply.citations],
                 )
             else:
-                print(cog if arguments.dry_run else terminal.rendered(reply), flush=True)
+                print(cog if arguments.dry_run else rendered(reply), flush=True)
     return 0
 
 
@@ -180,6 +212,7 @@ COMMANDS: dict[str | None, Callable[[Settings, Namespace], Awaitable[int]]] = {
     "run": run,
     "chat": chat,
     "import": import_,
+    "backfill": backfill,
     "search": search,
     "ask": ask,
 }

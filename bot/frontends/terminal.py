@@ -11,39 +11,20 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from bot.access.scope import OPERATOR, Person, Place, Scope
+from bot.access.scope import DM, OPERATOR, Person, Place, Scope
 from bot.app import App
-from bot.cog import ChannelId, Command, RoleId
+from bot.cog import Argument, ChannelId, Command
 from bot.errors import Problem
+from bot.frontends.plain import printable, rendered
 from bot.frontends.sample import SERVER, Sample
 from bot.language.locales import locale_of, nearest, say
+from bot.language.markdown import MESSAGE_LINK
 from bot.language.terms import fold
 from bot.messages import LAST_ID, storable
 from bot.turn import Button, Reply, Request
 
-_DM = Place(None, 0, private=True)
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_MARKUP = re.compile(
-    r"(```.*?```|`[^`\n]*`)|\\([^\w\s]|_)|\[(\[\d+\])\]\(<[^>]*>\)|<(\w+://[^\s>]+)>|\*\*|(?<=^> )-# ",
-    re.DOTALL | re.MULTILINE,
-)
 
-
-def plain(markdown: str) -> str:
-    """People's text must not be able to drive the terminal."""
-    return printable(_MARKUP.sub(lambda match: "".join(filter(None, match.groups())), markdown))
-
-
-def printable(text: str) -> str:
-    return _CONTROLS.sub("", text)
-
-
-def rendered(reply: Reply) -> str:
-    sources = [f"[{number}] {message.url}" for number, message in enumerate(reply.citations, 1)]
-    return "\n".join([plain(reply.text), *sources])
-
-
-async def request_for(app: App, text: str, person: Person = OPERATOR, place: Place = _DM) -> Request:
+async def request_for(app: App, text: str, person: Person = OPERATOR, place: Place = DM) -> Request:
     async def rescope() -> Scope:
         return await app.archive.everything() if person == OPERATOR else app.directory.scope(person, place)
 
@@ -71,8 +52,9 @@ class Chat:
     def __init__(self, app: App, sample: Sample | None) -> None:
         self._app, self._sample = app, sample
         self._person = sample.people[0] if sample else OPERATOR
-        self._place, self._where = _DM, "DM"
+        self._place, self._where = DM, "DM"
         self._buttons: tuple[Button, ...] = ()
+        self._was_private = False
         self._locale = nearest(os.environ.get("LANG", ""))
 
     async def run(self) -> None:
@@ -103,21 +85,26 @@ class Chat:
         if self._sample and name in ("/as", "/in"):
             self._move(self._sample, name, rest.strip())
             return
-        request = await request_for(self._app, rest if name[0] == "/" else line, self._person, self._place)
+        commands, text, private = self._app.declared.commands, line, False
         pressed = next((button for button in self._buttons if fold(button.label) == fold(line)), None)
-        handler: Callable[[Request], Awaitable[Reply]]
+        handler: Callable[[Request], Awaitable[Reply]] = self._app.answer
         if pressed:
-            handler = partial(self._app.declared.actions[pressed.action].handler, argument=pressed.argument)
-        elif name[0] != "/":
-            handler = self._app.answer
-        elif command := self._app.declared.commands.get(name[1:].lower()):
-            arguments = await self._arguments(command, request, rest)
-            place = replace(self._place, private=self._place.private or command.is_private(arguments))
-            request = await request_for(self._app, rest, self._person, place)
-            handler = partial(command.handler, **arguments)
-        else:
-            raise Problem(self._say("no_command", name=name))
-        reply = await self._app.respond(request, handler)
+            action = self._app.declared.actions[pressed.action]
+            handler, text = partial(action.handler, argument=pressed.argument), ""
+            private = action.shown == "privately" or (action.shown == "instead" and self._was_private)
+        elif name[0] == "/":
+            command = next((c for c in commands.values() if f"{line.lower()} ".startswith(f"/{c.name} ")), None)
+            if command is None:
+                raise Problem(self._say("no_command", name=name))
+            text = line[len(command.name) + 1 :].strip()
+            arguments = await self._arguments(command, text)
+            handler, private = partial(command.handler, **arguments), command.is_private(arguments)
+            text = " ".join(value for value in arguments.values() if isinstance(value, str))
+        place = replace(self._place, private=self._place.private or private)
+        request = await request_for(self._app, text, self._person, place)
+        if name[0] == "/" and command and command.on_message:
+            request = replace(request, quoted=tuple((int(c), int(m)) for c, m in MESSAGE_LINK.findall(line)))
+        reply, self._was_private = await self._app.respond(request, handler), private
         self._buttons = reply.buttons
         print(rendered(reply))
         if reply.buttons:
@@ -129,47 +116,45 @@ class Chat:
             people = {fold(person.name): person for person in sample.people}
             person = people.get(fold(to)) or self._refuse([person.name for person in sample.people])
         elif fold(to) == "dm":
-            place, where = _DM, "DM"
+            place, where = DM, "DM"
         else:
             name = fold(to).lstrip("#")
             channel_id = sample.channels.get(name) or self._refuse([*sample.channels, "dm"])
             place, where = Place(SERVER, channel_id, private=False), f"#{name}"
         if place.server_id and not self._app.directory.servers[SERVER].can_read(person.id, place.channel_id):
             print(self._say("shut_out", person=person.name, channel=where))
-            place, where = _DM, "DM"
+            place, where = DM, "DM"
         self._person, self._place, self._where = person, place, where
 
     def _refuse(self, choices: list[str]) -> Any:
         raise Problem(self._say("choose" if choices else "no_choices", choices=", ".join(choices)))
 
-    async def _arguments(self, command: Command, request: Request, typed: str) -> dict[str, Any]:
-        """As in Discord, `name:value` gives an option. What is left over is the first argument."""
-        given = {}
-        for argument in command.arguments:
-            if argument.type is not str and (named := re.search(rf"\b{argument.name}: ?(\S+)", typed)):
-                given[argument.name], typed = named[1], typed.replace(named[0], "")
-        if typed.strip() and command.arguments:
-            first = command.arguments[0].name
-            given.setdefault(first, typed.strip().removeprefix(f"{first}:").strip())
+    async def _arguments(self, command: Command, typed: str) -> dict[str, Any]:
+        """As in Discord, `name:value` gives an option. What comes before any is the first argument."""
+        if not command.arguments:
+            return {}
+        first, *rest = re.split(rf"(?:^| )({'|'.join(a.name for a in command.arguments)}):", typed)
+        given = {command.arguments[0].name: first, **dict(zip(rest[::2], rest[1::2], strict=True))}
         values: dict[str, Any] = {}
         for argument in command.arguments:
-            if argument.name in given:
-                values[argument.name] = await self._value(argument.type, given[argument.name], request)
+            if value := given.get(argument.name, "").strip():
+                values[argument.name] = await self._value(argument, value)
             elif argument.required:
                 raise Problem(self._say("missing", command=command.name, argument=argument.name))
         return values
 
-    async def _value(self, kind: Any, typed: str, request: Request) -> Any:
-        if kind is bool:
-            return (
-                {"true": True, "false": False}[typed.lower()]
-                if typed.lower() in ("true", "false")
-                else self._refuse(["true", "false"])
-            )
-        if kind not in (ChannelId, RoleId):
+    async def _value(self, argument: Argument, typed: str) -> Any:
+        kind, choices = argument.type, ["true", "false"] if argument.type is bool else list(argument.choices)
+        if choices and typed.lower() not in choices:
+            self._refuse(choices)
+        if choices:
+            return typed.lower() == "true" if kind is bool else typed.lower()
+        if kind is str:
             return storable(typed)
         if typed.isdecimal() and len(typed) < 20 and int(typed) <= LAST_ID:
             return int(typed)
+        if kind is int:
+            raise Problem(self._say("not_a_number", argument=argument.name))
         server = self._app.directory.servers.get(SERVER)
         names = dict(server.role_names) if server else {}
         if kind is ChannelId:

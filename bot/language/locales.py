@@ -2,12 +2,12 @@
 
 import re
 import tomllib
-from datetime import date
+from datetime import date, datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from babel.dates import format_date
+from babel.dates import format_date, format_datetime
 from babel.lists import format_list
 
 DEFAULT = "en"
@@ -17,7 +17,10 @@ LOCALES = (DEFAULT, "pt-BR")
 class Texts:
     def __init__(self, package: str) -> None:
         folder = files(package) / "locales"
-        self.tables = {locale: tomllib.loads((folder / f"{locale}.toml").read_text("utf-8")) for locale in LOCALES}
+        self.tables: dict[str, dict[str, Any]] = {locale: {} for locale in LOCALES}
+        for file in folder.iterdir():  # `en.toml`, and perhaps `en.examples.toml`
+            if (locale := file.name.partition(".")[0]) in LOCALES and file.name.endswith(".toml"):
+                self.tables[locale].update(tomllib.loads(file.read_text("utf-8")))
 
     def get(self, locale: str, key: str) -> Any:
         found: Any = self.tables[locale]
@@ -25,9 +28,14 @@ class Texts:
             found = found[part]
         return found
 
+    def lines(self, locale: str, key: str) -> list[str]:
+        """A list, which may be written as one string with an entry on each line."""
+        found = self.get(locale, key)
+        return list(found.strip().splitlines() if isinstance(found, str) else found)
+
     def everywhere(self, key: str) -> list[str]:
         """A list's entries in every language."""
-        return [entry for locale in LOCALES for entry in self.get(locale, key)]
+        return [entry for locale in LOCALES for entry in self.lines(locale, key)]
 
     def __call__(self, locale: str, key: str, /, **values: object) -> str:
         text = self.get(locale, key)
@@ -64,6 +72,10 @@ def locale_of(text: str, otherwise: str) -> str:
 
 def day(locale: str, when: date) -> str:
     return format_date(when, "d MMM y", locale=locale.replace("-", "_"))
+
+
+def moment(locale: str, when: datetime) -> str:
+    return format_datetime(when, "EEE d MMM y, HH:mm", locale=locale.replace("-", "_"))
 
 
 def listing(locale: str, items: list[str]) -> str:

@@ -21,6 +21,9 @@ class Period:
     end: datetime  # exclusive
     any_year: bool = False  # a date was named without its year
 
+    def __contains__(self, moment: datetime) -> bool:
+        return self.start <= moment < self.end
+
     def each_year(self) -> list["Period"]:
         """This one, then the same dates in each earlier year of Discord's."""
         return [
@@ -62,14 +65,14 @@ def _days(form: str, parts: dict[str, str | None], today: date) -> Days:
                 unit
             ], today + _DAY
         case "weekday" | "last_weekday":
-            back = (today.weekday() - _weekdays()[parts["weekday"] or ""]) % 7
+            back = (today.weekday() - weekdays()[parts["weekday"] or ""]) % 7
             return _calendar("day", today, back or 7 * (form == "last_weekday"))
     return _dated(parts, today)
 
 
 def _dated(parts: dict[str, str | None], today: date) -> Days:
     """With no year, the latest such date that has begun."""
-    month = _months().get(parts.get("month") or "") or int(parts.get("month_number") or 0)
+    month = months().get(parts.get("month") or "") or int(parts.get("month_number") or 0)
     day = int(parts.get("day") or 0)
     year = int(parts.get("year") or today.year - ((month, day) > (today.month, today.day)))
     return _calendar("day" if day else "month" if month else "year", date(year, month or 1, day or 1), 0)
@@ -97,10 +100,10 @@ def _namings(folded: str) -> Iterator[tuple[str, re.Match[str]]]:
 @cache
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
     slots = {
-        "count": rf"\d{{1,3}}|{'|'.join(_numbers())}",
+        "count": rf"\d{{1,3}}|{'|'.join(numbers())}",
         "unit": "|".join(sorted(_units(), key=len, reverse=True)),
-        "weekday": "|".join(sorted(_weekdays(), key=len, reverse=True)),
-        "month": "|".join(sorted(_months(), key=len, reverse=True)),
+        "weekday": "|".join(sorted(weekdays(), key=len, reverse=True)),
+        "month": "|".join(sorted(months(), key=len, reverse=True)),
         "month_number": r"\d\d",
         "day": r"\d\d?",
         "year": r"20\d\d",
@@ -120,11 +123,11 @@ def _either(key: str) -> str:
 
 
 def _number(word: str) -> int:
-    return int(word) if word.isdigit() else _numbers()[word]
+    return int(word) if word.isdigit() else numbers()[word]
 
 
 @cache
-def _numbers() -> dict[str, int]:
+def numbers() -> dict[str, int]:
     tables = [say.get(locale, "periods.numbers") for locale in LOCALES]
     return {fold(word): value for table in tables for value, names in enumerate(table, 1) for word in names.split()}
 
@@ -136,12 +139,12 @@ def _units() -> dict[str, str]:
 
 
 @cache
-def _months() -> dict[str, int]:
+def months() -> dict[str, int]:
     tables = [get_month_names(width, locale=locale[:2]) for locale in LOCALES for width in ("wide", "abbreviated")]
     return {"sept": 9} | {fold(name).rstrip("."): number for table in tables for number, name in table.items()}
 
 
 @cache
-def _weekdays() -> dict[str, int]:
+def weekdays() -> dict[str, int]:
     names = {fold(name): day for locale in LOCALES for day, name in get_day_names("wide", locale=locale[:2]).items()}
     return {form: day for name, day in names.items() for form in (name, name.replace("-", " "), name.split("-")[0])}

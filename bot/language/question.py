@@ -1,7 +1,7 @@
 """Reads who, where and when out of a question, under the asker's scope."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -35,6 +35,8 @@ class Question:
     channels: frozenset[int] | None = None
     namesakes: tuple[Speaker, ...] = ()  # several people could be meant
     names: tuple[str, ...] = ()  # the words that named the authors
+    unknown_channel: bool = False  # it names one that is hidden, or does not exist
+    asked: str = ""  # the person's own words, where `text` also has those that they continue
 
     @property
     def is_narrowed(self) -> bool:
@@ -48,6 +50,11 @@ class Question:
             gist = re.sub(rf"(?<!\w){re.escape(name)}\b( ?['’]s\b)?", "", gist)
         return " ".join(gist.split()) if term_ids(gist) else self.text
 
+    def without(self, phrases: list[str]) -> str:
+        """The topic, less the words that only say what kind of question this is."""
+        dropped = set(term_ids(" ".join(phrases)))
+        return " ".join(word for word in self.topic.split() if not dropped.issuperset(term_ids(word)))
+
     def within(self, scope: Scope) -> Scope:
         return scope if self.channels is None else scope.narrowed(self.channels)
 
@@ -55,6 +62,14 @@ class Question:
 @cache
 def _vocabulary(key: str) -> frozenset[str]:
     return frozenset(word for line in say.everywhere(f"words.{key}") for word in fold(line).split())
+
+
+def is_follow_up(text: str) -> bool:
+    """Whether it leans on what came before, as "why?", "and the price?" and "who owns it?" do."""
+    typed, terms = words(text), len(term_ids(text))
+    continues = any(typed[: len(opening := words(phrase))] == opening for phrase in say.everywhere("words.continuing"))
+    refers = not _vocabulary("referring").isdisjoint(typed) or _vocabulary("pointing") & set(typed[-1:])
+    return bool(not terms or (continues and terms <= 4) or (refers and terms <= 3))
 
 
 class _Words:
@@ -95,11 +110,43 @@ class QuestionReader:
     def __init__(self, archive: "Archive", directory: "Directory") -> None:
         self._archive, self._directory = archive, directory
 
-    async def read(self, request: Request) -> Question:
+    async def read_in_context(self, request: Request) -> Question:
+        """A follow-up takes whatever it leaves unsaid from the question, or the message, that it continues."""
+        question = await self.read(request)
+        if request.earlier.subject:
+            before = await self.read(replace(request, text=request.earlier.subject))
+        elif is_follow_up(question.text) and (
+            held := await self._archive.messages(request.scope, [id_ for _, id_ in request.quoted])
+        ):
+            [text] = await self.with_channel_names(request.scope, [held[0].text[:300]])
+            before = Question(text, text)
+        else:
+            return question
+        who = question if question.authors else before
+        when = question if question.period else before
+        only_authors = bool(who.authors) and (question.only_authors or before.only_authors)
+        only_period = bool(when.period) and (question.only_period or before.only_period or before.only_authors)
+        own = await self.read(request, about_talk=True) if only_period else question
+        topic = " ".join(word for word in own.topic.split() if not (only_authors and word in own.names))
+        return Question(
+            f"{before.text} {question.text}",
+            f"{before.topic} {topic}",
+            who.authors,
+            only_authors,
+            when.period,
+            only_period,
+            question.channels or before.channels,
+            question.namesakes,
+            who.names,
+            asked=question.text,
+        )
+
+    async def read(self, request: Request, *, about_talk: bool = False) -> Question:
+        """If it is known to be `about_talk`, any period in it is when that talk took place."""
         text = " ".join(MESSAGE_LINK.sub("", request.text).split())
         found = _Words(text)
         channels = await self._channels(request.scope, found)
-        period, only_period = _period(request, found)
+        period, only_period = _period(request, found, about_talk)
         ids = [int(match[2]) for match in _MENTION.finditer(text) if match[1] == "@" and int(match[2]) < 2**63]
         named = {word for token in found.folded for word in words(token)} - STOP_WORDS
         speakers = await self._archive.people.speakers(request.scope, named, ids)
@@ -113,9 +160,9 @@ class QuestionReader:
         text = re.sub(r"<@!?(\d+)>", lambda match: "@" + people.get(int(match[1]), "someone"), text)
         rest = " ".join(word for at, word in enumerate(found.typed) if at not in found.used)
         [text] = await self.with_channel_names(request.scope, [text])
-        return Question(
-            text, _MENTION.sub("", rest), authors, only_authors, period, only_period, channels, namesakes, names
-        )
+        topic = _MENTION.sub("", rest)
+        unknown = any(re.match(r"<#|#\D", word) for at, word in enumerate(found.typed) if at not in found.used)
+        return Question(text, topic, authors, only_authors, period, only_period, channels, namesakes, names, unknown)
 
     async def channel_names(self, scope: Scope) -> dict[int, Channel]:
         """What the scope's channels are called: by Discord now or, failing that, when they were archived."""
@@ -134,6 +181,13 @@ class QuestionReader:
 
         return [re.sub(r"<#(\d{1,19})>", name, text) for text in texts]
 
+    async def channels_called(self, scope: Scope, name: str) -> frozenset[int]:
+        """With their threads."""
+        visible = await self.channel_names(scope)
+        return _with_threads(
+            {id_ for id_, channel in visible.items() if words(channel.name) == words(name) != []}, visible
+        )
+
     async def _channels(self, scope: Scope, found: _Words) -> frozenset[int] | None:
         places = [at for at, word in enumerate(found.folded) if word.startswith(("#", "<#"))]
         places = [at for at in places if not found.among(found.skipping(at, -1, "articles"), "about")]
@@ -146,11 +200,14 @@ class QuestionReader:
             if named:
                 chosen |= named
                 found.used.add(at)
-        threads = {id_ for id_, channel in visible.items() if channel.kind.is_thread and channel.parent_id in chosen}
-        return frozenset(chosen | threads) or None
+        return _with_threads(chosen, visible) or None
 
 
-def _period(request: Request, found: _Words) -> tuple[Period | None, bool]:
+def _with_threads(chosen: set[int], visible: dict[int, Channel]) -> frozenset[int]:
+    return frozenset(chosen | {id_ for id_, c in visible.items() if c.kind.is_thread and c.parent_id in chosen})
+
+
+def _period(request: Request, found: _Words, about_talk: bool) -> tuple[Period | None, bool]:
     line = " ".join(found.folded)
     named = find_period(line, request.now)
     if named is None:
@@ -160,7 +217,7 @@ def _period(request: Request, found: _Words) -> tuple[Period | None, bool]:
     # "Yesterday's outage" and "a reunião de ontem" describe a thing, which may have been discussed at any time.
     describes = found.among(first - 1, "describing") or found.folded[last + 1 : last + 2] in (["'s"], ["’s"])
     asks = any(found.among(at, "saying") or found.among(at, "talk") for at in range(len(found.folded)))
-    if found.among(first - 2, "posts") or (asks and not describes):
+    if about_talk or found.among(first - 2, "posts") or (asks and not describes):
         found.used.update(range(first, last + 1))
         return period, True
     return period, False

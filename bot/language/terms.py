@@ -35,6 +35,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
 
 
+def fold_in_place(text: str) -> str:
+    """Like `fold`, but each character keeps its position, so that a match can be read back from the original."""
+    return "".join((fold(character) or " ")[0] for character in text.replace("’", "'"))
+
+
 def words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 

@@ -17,6 +17,7 @@ class Models:
     embedder: Embedder
     reranker: Reranker
     chat: Chat | None
+    extraction: Chat | None
 
     @classmethod
     def of(cls, settings: Settings) -> "Models":
@@ -25,12 +26,13 @@ class Models:
         embedder: Embedder
         embedder = local = LocalEmbedder(cores)
         remote = settings.embedding_model if settings.embedding_model != LOCAL else None
-        chat = None
-        if settings.chat_model or remote:
+        chat = extraction = None
+        if (reader := settings.extraction_model or settings.chat_model) or remote:
             providers = Providers(settings)
             embedder = RemoteEmbedder(providers, remote) if remote else local
-            chat = Chat(providers, settings) if settings.chat_model else None
-        return cls(cores, local, embedder, Reranker(cores), chat)
+            chat = Chat(providers, settings, settings.chat_model) if settings.chat_model else None
+            extraction = Chat(providers, settings, reader) if reader else None
+        return cls(cores, local, embedder, Reranker(cores), chat, extraction)
 
     async def warm_up(self, *, reranker: bool = True) -> None:
         await self.local.question("Hello")

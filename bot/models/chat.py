@@ -30,9 +30,13 @@ class Completion:
 
 
 class Chat:
-    def __init__(self, providers: Providers, settings: Settings) -> None:
+    def __init__(self, providers: Providers, settings: Settings, model: str) -> None:
         self._providers, self._retries = providers, settings.llm_retries
-        self._models = [model for model in (settings.chat_model, *settings.chat_fallback_models) if model]
+        self._models = [model, *settings.chat_fallback_models]
+
+    def price(self, tokens_in: int, tokens_out: int) -> float | None:
+        """In dollars, if litellm knows the model's."""
+        return self._providers.price(self._models[0], tokens_in, tokens_out)
 
     async def complete(self, turns: list[Json], tools: Sequence[Json], so_far: Callable[[str], None]) -> Completion:
         """Streams to `so_far`, which is given the whole text each time: a retry starts it again."""

@@ -35,7 +35,8 @@ class Providers:
         self._litellm: Any = litellm
         self._settings = settings
         self._next_call = 0.0
-        for model in filter(None, (settings.chat_model, settings.embedding_model, *settings.chat_fallback_models)):
+        self._named = list(filter(None, (settings.chat_model, settings.extraction_model, settings.embedding_model)))
+        for model in (*self._named, *settings.chat_fallback_models):
             self._options(model)
 
     @asynccontextmanager
@@ -52,6 +53,12 @@ class Providers:
             failure = Rejected if getattr(error, "status_code", 0) in (400, 401, 403, 404, 413, 422) else ModelFailed
             raise failure(f"{model}: {first_line(error)[:200]}") from None
 
+    def price(self, model: str, tokens_in: int, tokens_out: int) -> float | None:
+        prices = self._litellm.model_cost.get(model) or self._litellm.model_cost.get(model.partition("/")[2]) or {}
+        if "input_cost_per_token" not in prices:
+            return None
+        return float(tokens_in * prices["input_cost_per_token"] + tokens_out * prices.get("output_cost_per_token", 0))
+
     async def _pace(self, patience: float) -> None:
         """Spreads calls evenly, after a burst of ten seconds' worth."""
         now = time.monotonic()
@@ -66,7 +73,7 @@ class Providers:
         provider = self._provider(model)
         options: dict[str, Any] = {"model": model if model.startswith(f"{provider}/") else f"{provider}/{model}"}
         # Another provider's model, such as a fallback, must not be sent this server's address or key.
-        if provider == self._provider(settings.chat_model or settings.embedding_model or model):
+        if provider == self._provider(self._named[0]):
             if settings.llm_base_url:
                 options.update(api_base=str(settings.llm_base_url).rstrip("/"), api_key=self._default_key(provider))
             if settings.llm_api_key:

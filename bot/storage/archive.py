@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from bot.access.scope import Scope
+from bot.language.secrets import must_be_withheld
 from bot.language.terms import term_ids
 from bot.messages import Channel, Kind, Message, digest
 from bot.storage.database import Database
@@ -15,21 +16,22 @@ from bot.storage.people import People
 COLUMNS = (
     "id, channel_id, server_id, author_id, author, sent_at, text, fingerprint, edited_at, reply_to, pinned, forwarded"
 )
-_TYPES = "int8 int8 int8 int8 text timestamptz text int8 timestamptz int8 bool bool int8[]"
+_TYPES = "int8 int8 int8 int8 text timestamptz text int8 timestamptz int8 bool bool int8[] jsonb"
 
 _MERGE = f"""
-    INSERT INTO messages AS old ({COLUMNS}, terms)
-    SELECT DISTINCT ON (id) {COLUMNS}, terms FROM incoming new
+    INSERT INTO messages AS old ({COLUMNS}, terms, mentions)
+    SELECT DISTINCT ON (id) {COLUMNS}, terms, mentions FROM incoming new
     WHERE NOT EXISTS (SELECT FROM deleted_messages gone WHERE gone.id = new.id)
       AND NOT EXISTS (SELECT FROM deleted_channels gone WHERE gone.id = new.channel_id)
       AND (%(grow)s OR EXISTS (SELECT FROM messages known WHERE known.id = new.id))
     ORDER BY id, edited_at DESC NULLS LAST
     ON CONFLICT (id) DO UPDATE
-    SET (edited_at, fingerprint, pinned, forwarded, author, text, terms) = (
+    SET (edited_at, fingerprint, pinned, forwarded, author, text, terms, mentions) = (
         excluded.edited_at, excluded.fingerprint, excluded.pinned, excluded.forwarded,
         CASE WHEN %(grow)s THEN excluded.author ELSE old.author END,
         CASE WHEN %(grow)s OR old.text <> '' THEN excluded.text ELSE '' END,
-        CASE WHEN %(grow)s OR old.text <> '' THEN excluded.terms ELSE '{{}}' END
+        CASE WHEN %(grow)s OR old.text <> '' THEN excluded.terms ELSE '{{}}' END,
+        CASE WHEN %(grow)s OR old.text <> '' THEN excluded.mentions END
     )
     WHERE old.channel_id = excluded.channel_id AND (
         coalesce(excluded.edited_at, '-infinity') > coalesce(old.edited_at, '-infinity')
@@ -53,6 +55,11 @@ def _version(message: Message) -> datetime | None:
     return edited and edited.replace(microsecond=edited.microsecond // 1000 * 1000)
 
 
+def qualified(table: str) -> str:
+    """COLUMNS, for a join."""
+    return ", ".join(f"{table}.{column}" for column in COLUMNS.split(", "))
+
+
 def message_from(row: Sequence[Any]) -> Message:
     """From a row that starts with COLUMNS."""
     return Message(*row[:12])
@@ -71,7 +78,7 @@ class Archive:
         if not messages:
             return 0
         own = set(await self._db.column("SELECT id FROM accounts WHERE is_earshot"))
-        messages = [replace(message, text="") if message.author_id in own else message for message in messages]
+        messages = [replace(m, text="") if m.author_id in own or must_be_withheld(m.text) else m for m in messages]
         if grow:
             ids = [*(message.id for message in messages), *{message.channel_id for message in messages}]
             gone = set(await self._db.column(_TOMBSTONES, {"ids": "{" + ",".join(map(str, ids)) + "}"}))
@@ -159,11 +166,14 @@ class Archive:
     async def _merge(self, messages: Sequence[Message], *, current: bool, grow: bool) -> int:
         async with self._db.transaction() as connection:
             await connection.execute("CREATE TEMP TABLE IF NOT EXISTS incoming (LIKE messages) ON COMMIT DELETE ROWS")
-            async with connection.cursor().copy(f"COPY incoming ({COLUMNS}, terms) FROM STDIN BINARY") as copy:
+            async with connection.cursor().copy(
+                f"COPY incoming ({COLUMNS}, terms, mentions) FROM STDIN BINARY"
+            ) as copy:
                 copy.set_types(_TYPES.split())
                 for m in messages:
                     head = m.id, m.channel_id, m.server_id, m.author_id, m.author, m.sent_at, m.text, m.fingerprint
-                    await copy.write_row((*head, _version(m), m.reply_to, m.pinned, m.forwarded, term_ids(m.text)))
+                    tail = term_ids(m.text), dict(m.mentions) if m.mentions and m.text else None
+                    await copy.write_row((*head, _version(m), m.reply_to, m.pinned, m.forwarded, *tail))
             await self._lock({message.channel_id for message in messages})
             return await self._db.run(_MERGE, {"current": current, "grow": grow})
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from bot.access.scope import Scope
+from bot.access.scope import Person, Scope
 from bot.language.terms import name_words
 from bot.messages import Message, Renamed
 from bot.storage.database import Database
@@ -41,6 +41,9 @@ class People:
                 )
                 known.update(await self._db.rows(query, [new]))
         return known
+
+    async def id_of(self, person: Person) -> int:
+        return (await self.ids([person.id]))[person.id]
 
     async def note_names(self, messages: Iterable[Message]) -> None:
         await self._note(

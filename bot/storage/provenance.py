@@ -9,7 +9,7 @@ from psycopg.types.json import Jsonb
 from bot.access.scope import Person, Scope
 from bot.errors import first_line
 from bot.messages import Message
-from bot.storage.archive import Archive
+from bot.storage.archive import COLUMNS, Archive, message_from
 from bot.storage.database import Database
 
 log = logging.getLogger(__name__)
@@ -67,6 +67,17 @@ class Provenance:
         """
         return set(await self._db.column(query, [list(records), scope.sql, person.id]))
 
+    async def messages_behind(self, scope: Scope, records: Sequence[int]) -> list[Message]:
+        query = f"""
+            WITH RECURSIVE behind AS (
+                SELECT message_id, source_id FROM sources WHERE derived_id = ANY(%s::bigint[])
+                UNION
+                SELECT next.message_id, next.source_id FROM sources next JOIN behind ON derived_id = behind.source_id
+            ) SELECT {COLUMNS} FROM messages
+            WHERE id = ANY(ARRAY(SELECT message_id FROM behind)) AND channel_id = ANY(%s::bigint[])
+        """
+        return [message_from(row) for row in await self._db.rows(query, [list(records), scope.sql])]
+
     async def when_gone(
         self, messages: Sequence[Message], kind: str, reference: dict[str, Any], instead_of: int | None = None
     ) -> int | None:
@@ -81,8 +92,12 @@ class Provenance:
                 record = await self.derive(messages)
             except SourceGone:
                 record = None
-            query = "INSERT INTO cleanups (derived_id, kind, reference) VALUES (%s, %s, %s) RETURNING id"
-            return int(await self._db.value(query, [record, kind, Jsonb(reference)]))
+            return await self.after(record, kind, reference)
+
+    async def after(self, record: int | None, kind: str, reference: dict[str, Any]) -> int:
+        """Queues a clean-up for when the record goes."""
+        query = "INSERT INTO cleanups (derived_id, kind, reference) VALUES (%s, %s, %s) RETURNING id"
+        return int(await self._db.value(query, [record, kind, Jsonb(reference)]))
 
     async def clean_up(self, kind: str, work: Callable[[dict[str, Any]], Awaitable[None]]) -> None:
         """Does the due clean-ups of one kind. One that fails, or is cut short by a crash, comes due again."""

@@ -79,7 +79,7 @@ class Choices:
     async def make(self, choices: Mapping[int, Choice | None], by: Person, clear: Collection[int] = ()) -> None:
         """None leaves a channel to follow its parent. The archive of those to `clear` is deleted."""
         await self.finish_clearing()
-        person_id = (await self._app.archive.people.ids([by.id]))[by.id] if by.id else None
+        person_id = await self._app.archive.people.id_of(by) if by.id else None
         async with self._db.transaction():
             await self._db.run("SELECT pg_advisory_xact_lock(3, 0)")
             await self._db.run("DELETE FROM corpus_choices WHERE channel_id = ANY(%s::bigint[])", [list(choices)])

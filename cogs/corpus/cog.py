@@ -2,19 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from bot.access.scope import Scope
 from bot.access.server import MANAGE_CHANNELS, MANAGE_SERVER
 from bot.app import App
 from bot.cog import ChannelId, Cog, CogSettings, RoleId, action, command, job, listener, tool
 from bot.contracts import Findings
-from bot.errors import Problem
-from bot.language.locales import day, listing
+from bot.language.locales import listing
 from bot.language.markdown import escape
 from bot.language.question import Question
 from bot.messages import AccessChanged, ChannelDeleted, Imported, Message, Said
-from bot.models.providers import ModelFailed
 from bot.settings import Ids, Section, read
 from bot.turn import Reply, Request
 from cogs.corpus.backlog import Backlog
@@ -67,7 +64,7 @@ class Corpus(Cog):
         return (await self.find(request.scope, await self.app.reader.read(replace(request, text=query)))).messages
 
     async def answer(self, request: Request) -> Reply:
-        question = await self.app.reader.read(request)
+        question = await self.app.reader.read_in_context(request)
         if question.namesakes:
             return self._which(request, question)
         reply = await self.app.answerer.answer(request, question, await self.find(request.scope, question))
@@ -98,7 +95,10 @@ class Corpus(Cog):
         searched = [channel for channel in searched if channel.since]
         if not searched:
             return self._nothing_archived(request)
-        channels = [self.say(request.locale, "since", channel=c.name, date=_day(request, c.since)) for c in searched]
+        channels = [
+            self.say(request.locale, "since", channel=c.name, date=request.day(c.since or request.now))
+            for c in searched
+        ]
         lines = [self.say(request.locale, "nothing_found", channels=self._some(request, channels))]
         if any(not channel.complete for channel in searched):
             lines.append(self.say(request.locale, "still_reading"))
@@ -128,7 +128,7 @@ class Corpus(Cog):
 
     def _line(self, request: Request, channel: Coverage) -> str:
         state = "kept" if not channel.growing else "complete" if channel.complete else "reading"
-        date = _day(request, channel.read_back_to or channel.since)
+        date = request.day(channel.read_back_to or channel.since or request.now)
         count = self.say(request.locale, "messages", count=channel.messages)
         return f"- {channel.name}: {count}, {self.say(request.locale, f'coverage.{state}', date=date)}"
 
@@ -142,11 +142,11 @@ class Corpus(Cog):
     async def unindex(self, request: Request, channel: ChannelId | None = None) -> Reply:
         return await self._managing.confirm_unindex(request, channel or request.place.channel_id)
 
-    @action
+    @action()
     async def delete_archive(self, request: Request, argument: str) -> Reply:
         return await self._managing.unindex(request, int(argument))
 
-    @action
+    @action()
     async def keep_archive(self, request: Request, argument: str) -> Reply:
         return Reply(self.say(request.locale, "kept"))
 
@@ -216,14 +216,7 @@ class Corpus(Cog):
 
     @job(seconds=0.5)
     async def embed(self) -> None:
-        try:
-            await self.embed_backlog(lambda count: None)
-        except ModelFailed as failure:
-            raise Problem(f"embedding failed ({failure}). Check EMBEDDING_MODEL.") from None
+        await self.embed_backlog(lambda count: None)
 
     async def embed_backlog(self, progress: Callable[[int], object]) -> None:
         await self._backlog.embed(progress)
-
-
-def _day(request: Request, moment: datetime | None) -> str:
-    return day(request.locale, (moment or request.now).astimezone(request.now.tzinfo).date())

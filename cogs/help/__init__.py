@@ -11,10 +11,12 @@ class Help(Cog):
         lines = [self.say(locale, "opening")]
         for cog in declared.cogs:
             lines += ["", cog.say(locale, "about")]
-            lines += [f"- `/{c.name}`: {c.describe(locale)}" for c in declared.commands.values() if c.cog is cog]
+            for entry in (entry for entry in declared.commands.values() if entry.cog is cog):
+                line = "menu_entry" if entry.on_message else "command"
+                lines.append(self.say(locale, line, name=entry.name, description=entry.describe(locale)))
             lines += [f"- “{i.examples(locale)[0]}”" for i in declared.intents.values() if i.cog is cog]
         return Reply("\n".join(lines))
 
-    @intent
+    @intent()
     async def what_can_you_do(self, request: Request) -> Reply:
         return await self.help(request)

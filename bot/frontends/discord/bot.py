@@ -15,7 +15,8 @@ from bot.frontends.discord.connection import Connection
 from bot.frontends.discord.conversations import Conversations
 from bot.frontends.discord.inbox import Inbox
 from bot.frontends.discord.platform import DiscordPlatform
-from bot.messages import AccessChanged, Deleted, Event, Renamed, Said
+from bot.frontends.discord.posts import Posts
+from bot.messages import AccessChanged, Deleted, Event, Reacted, Renamed, Said
 from bot.storage.shard import ShardLock
 
 log = logging.getLogger(__name__)
@@ -30,8 +31,9 @@ class DiscordBot:
     def __init__(self, app: App) -> None:
         self._app, self._directory, self._inbox = app, app.directory, Inbox()
         self._connection = Connection(str(app.settings.discord_api_url), self._heard, self._disconnected)
-        self._platform = app.platform = DiscordPlatform(self._connection, app.directory)
-        self._conversations = Conversations(app, self._connection, self._platform, self._inbox)
+        self._posts = Posts(app, self._connection, self._inbox)
+        self._platform = app.platform = DiscordPlatform(self._connection, app.directory, self._posts)
+        self._conversations = Conversations(app, self._connection, self._platform, self._posts, self._inbox)
         self._tasks: set[asyncio.Task[None]] = set()
         self._introduced = False
 
@@ -42,8 +44,10 @@ class DiscordBot:
             stack.push_async_callback(self._connection.close)
             await self._connection.log_in(token)
             await self._app.warm_up()
+            await self._app.reading.start()
             jobs = self._app.jobs()
-            jobs.every(1, self._conversations.withdraw_answers)
+            jobs.every(1, self._posts.withdraw_due)
+            jobs.every(1, self._app.reading.read_due)
             jobs.every(3600, self._conversations.forget_answered)
             await stack.enter_async_context(jobs)
             self._spawn(self._inbox.run())
@@ -85,6 +89,12 @@ class DiscordBot:
                 self._spawn(self._conversations.on_interaction(data))
             case "MESSAGE_DELETE" | "MESSAGE_DELETE_BULK":
                 return [Deleted(int(data["channel_id"]), tuple(map(int, data.get("ids") or [data["id"]])))]
+            case "MESSAGE_REACTION_ADD" | "MESSAGE_REACTION_REMOVE":
+                emoji = data["emoji"].get("name") or ""
+                return [Reacted(int(data["message_id"]), int(data["user_id"]), emoji, added=name.endswith("ADD"))]
+            case "MESSAGE_UPDATE" if not data.get("guild_id") and data.get("edited_timestamp"):
+                if (data.get("author") or {}).get("id") != str(self._directory.bot_id):
+                    return [Deleted(int(data["channel_id"]), (int(data["id"]),))]  # its old words may be remembered
             case "MESSAGE_CREATE" | "MESSAGE_UPDATE":
                 if server:
                     self._inbox.put(partial(self._archive, data, edited=name == "MESSAGE_UPDATE"))

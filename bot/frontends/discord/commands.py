@@ -1,48 +1,71 @@
-"""The cogs' commands, as Discord's slash commands."""
+"""The cogs' commands, as Discord's slash commands and message menu entries."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from bot.access.directory import Raw
-from bot.cog import ChannelId, Command, RoleId
+from bot.cog import Argument, ChannelId, Command, RoleId
 from bot.language.locales import DEFAULT, LOCALES
+from bot.messages import storable
 
-_OPTION_TYPES: dict[Any, int] = {str: 3, bool: 5, ChannelId: 7, RoleId: 8}
+_OPTION_TYPES: dict[Any, int] = {str: 3, int: 4, bool: 5, ChannelId: 7, RoleId: 8}
+_SLASH, _SUBCOMMAND, _ON_MESSAGE = 1, 1, 3
 _IN_SERVERS, _IN_DMS = 0, 1
 
 
 def definitions(commands: Iterable[Command]) -> list[Raw]:
-    return [
-        {
-            "name": command.name,
-            "type": 1,
-            **_described(command, "description"),
-            "contexts": [_IN_SERVERS] if command.permission else [_IN_SERVERS, _IN_DMS],
+    found: dict[str, Raw] = {}
+    for command in commands:
+        common = {
+            "contexts": [_IN_SERVERS] if command.permission or command.on_message else [_IN_SERVERS, _IN_DMS],
             "integration_types": [0],
             "default_member_permissions": command.permission or None,
-            "options": [
-                {
-                    "name": argument.name,
-                    "type": _OPTION_TYPES[argument.type],
-                    "required": argument.required,
-                    **_described(command, argument.name),
-                }
-                for argument in command.arguments
-            ],
         }
-        for command in commands
-    ]
+        options = [_option(command, argument) for argument in command.arguments]
+        own = {"name": command.name.rpartition(" ")[2], **_texts("description", command.describe), "options": options}
+        if command.on_message:
+            found[command.name] = {"type": _ON_MESSAGE, **_texts("name", command.describe), **common}
+        elif command.group:
+            about = _texts("description", partial(_text, command, f"commands.{command.group}.description"))
+            group = {"type": _SLASH, "name": command.group, **about, **common, "options": []}
+            found.setdefault(command.group, group)["options"].append({"type": _SUBCOMMAND, **own})
+        else:
+            found[command.name] = {"type": _SLASH, **own, **common}
+    return list(found.values())
 
 
-def arguments(command: Command, data: Raw) -> dict[str, Any]:
-    given = {option["name"]: option["value"] for option in data.get("options") or ()}
+def called(commands: Iterable[Command], data: Raw) -> tuple[Command | None, dict[str, Any]]:
+    """The command that an interaction is for, and its arguments."""
+    name, options = data["name"], data.get("options") or []
+    if options and options[0].get("type") == _SUBCOMMAND:
+        name, options = f"{name} {options[0]['name']}", options[0].get("options") or []
+    for command in commands:
+        if name == (command.describe(DEFAULT) if command.on_message else command.name):
+            given = {option["name"]: option["value"] for option in options}
+            return command, {a.name: _value(a, given[a.name]) for a in command.arguments if a.name in given}
+    return None, {}
+
+
+def _value(argument: Argument, value: Any) -> Any:
+    return storable(value) if argument.type is str else value if argument.type is bool else int(value)
+
+
+def _option(command: Command, argument: Argument) -> Raw:
+    choices = [{"value": c, **_texts("name", partial(_text, command, f"choices.{c}"))} for c in argument.choices]
     return {
-        argument.name: int(given[argument.name]) if argument.type in (ChannelId, RoleId) else given[argument.name]
-        for argument in command.arguments
-        if argument.name in given
+        "name": argument.name,
+        "type": _OPTION_TYPES[argument.type],
+        "required": argument.required,
+        **_texts("description", partial(command.describe, argument=argument.name)),
+        **({"choices": choices} if choices else {}),
     }
 
 
-def _described(command: Command, part: str) -> Raw:
-    others = {locale: command.describe(locale, part) for locale in LOCALES if locale != DEFAULT}
-    return {"description": command.describe(DEFAULT, part), "description_localizations": others}
+def _text(command: Command, key: str, locale: str) -> str:
+    return command.cog.say(locale, key)
+
+
+def _texts(field: str, text: Callable[[str], str]) -> Raw:
+    others = {locale: text(locale) for locale in LOCALES if locale != DEFAULT}
+    return {field: text(DEFAULT), f"{field}_localizations": others}

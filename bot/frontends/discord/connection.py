@@ -5,6 +5,7 @@ permission helpers let outsiders read private threads and voice chat.
 """
 
 import asyncio
+import json
 import secrets
 from collections.abc import Callable
 from functools import partial
@@ -23,9 +24,10 @@ _EVENTS = """
     GUILD_ROLE_UPDATE GUILD_ROLE_DELETE GUILD_MEMBER_ADD GUILD_MEMBER_UPDATE GUILD_MEMBER_REMOVE GUILD_MEMBERS_CHUNK
     CHANNEL_CREATE CHANNEL_UPDATE CHANNEL_DELETE THREAD_CREATE THREAD_UPDATE THREAD_DELETE THREAD_LIST_SYNC
     THREAD_MEMBERS_UPDATE MESSAGE_CREATE MESSAGE_UPDATE MESSAGE_DELETE MESSAGE_DELETE_BULK
+    MESSAGE_REACTION_ADD MESSAGE_REACTION_REMOVE
 """
 _PORTAL = "https://discord.com/developers/applications"
-_UNKNOWN_CHANNEL = 10003
+_UNKNOWN_CHANNEL, UNKNOWN_MESSAGE = 10003, 10008
 _NEEDS_SHARDS = 4011
 _NETWORK = (OSError, aiohttp.ClientError, TimeoutError)
 
@@ -47,7 +49,7 @@ class _Route(Route):
 
 class _Client(discord.Client):
     def __init__(self, disconnected: Callable[[], None]) -> None:
-        intents = discord.Intents(guilds=True, members=True, messages=True, message_content=True)
+        intents = discord.Intents(guilds=True, members=True, messages=True, guild_reactions=True, message_content=True)
         super().__init__(intents=intents, max_messages=None)
         self._disconnected = disconnected
 
@@ -96,6 +98,11 @@ class Connection:
     async def call(self, method: str, path: str, body: Any = None, query: Raw | None = None, **ids: Any) -> Any:
         """Raises Hidden, Gone or Unavailable."""
         options = {**({"json": body} if body is not None else {}), **({"params": query} if query else {})}
+        if isinstance(body, dict) and (files := body.get("files")):
+            attachments = [{"id": str(number), "filename": file.name} for number, file in enumerate(files)]
+            payload = {**{key: body[key] for key in body.keys() - {"files"}}, "attachments": attachments}
+            parts = [{"name": f"files[{n}]", "value": f.content, "filename": f.name} for n, f in enumerate(files)]
+            options = {"form": [{"name": "payload_json", "value": json.dumps(payload)}, *parts]}
         while True:
             try:
                 return await self._client.http.request(_Route(method, path, **ids), **options)

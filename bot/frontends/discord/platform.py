@@ -8,17 +8,17 @@ from bot.access.directory import Directory, Raw
 from bot.access.server import MANAGE_THREADS, Server
 from bot.contracts import PAGE, Hidden
 from bot.frontends.discord import translate
-from bot.frontends.discord.connection import Connection, Refused
-from bot.frontends.discord.posts import quiet
+from bot.frontends.discord.connection import UNKNOWN_MESSAGE, Connection, Refused
+from bot.frontends.discord.posts import InChannel, Posts, quiet
 from bot.messages import Kind, Message
+from bot.turn import Reply, Request
 
-UNKNOWN_MESSAGE = 10008
 _READS_A_SECOND = 30  # of Discord's 50, which leaves room for replies
 
 
 class DiscordPlatform:
-    def __init__(self, connection: Connection, directory: Directory) -> None:
-        self._connection, self._directory = connection, directory
+    def __init__(self, connection: Connection, directory: Directory, posts: Posts) -> None:
+        self._connection, self._directory, self._posts = connection, directory, posts
         self._next_read = 0.0
 
     async def history(self, channel_id: int, before: int | None) -> list[Message]:
@@ -70,9 +70,16 @@ class DiscordPlatform:
             path, body = "/channels/{channel_id}/messages", quiet(text)
         await self._connection.call("POST", path, body, channel_id=channel_id)
 
+    async def deliver(self, request: Request, reply: Reply, key: str) -> None:
+        channel_id = request.place.channel_id if request.place.server_id else await self._dm_with(request.person.id)
+        post = self._posts.start(request, InChannel(self._connection, channel_id, key), lasting_in=channel_id)
+        await post.finish(reply)
+
     async def tell(self, person_id: int, text: str) -> None:
-        dm = await self._connection.call("POST", "/users/@me/channels", {"recipient_id": str(person_id)})
-        await self.post(int(dm["id"]), text)
+        await self.post(await self._dm_with(person_id), text)
+
+    async def _dm_with(self, person_id: int) -> int:
+        return int((await self._connection.call("POST", "/users/@me/channels", {"recipient_id": str(person_id)}))["id"])
 
     async def _list_members(self, server: Server, thread_id: int) -> None:
         while True:

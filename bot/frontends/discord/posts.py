@@ -6,14 +6,19 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 from bot.access.directory import Raw
+from bot.app import App
 from bot.contracts import Gone, Hidden, Unavailable
-from bot.frontends.discord.connection import Connection
+from bot.frontends.discord.connection import UNKNOWN_MESSAGE, Connection, Refused
+from bot.frontends.discord.inbox import Inbox
+from bot.language.locales import say
 from bot.language.markdown import split
-from bot.turn import Button, Reply
+from bot.turn import Button, Reply, Request
 
 SUPPRESS_EMBEDS = 1 << 2
 EPHEMERAL = 1 << 6
+ANYONE = "anyone"
 _SECONDS_BETWEEN_EDITS = 1.0
+_WITHDRAWAL = "discord_post"
 
 
 def quiet(text: str, flags: int = 0) -> Raw:
@@ -28,17 +33,16 @@ class Destination(Protocol):
 
 
 class InChannel:
-    """A reply to a message."""
+    """Messages in a channel. With their `key`, a send that is retried after a lost response appears once."""
 
-    def __init__(self, connection: Connection, channel_id: int, question_id: int) -> None:
-        self._connection, self._channel_id, self._question_id = connection, channel_id, question_id
+    def __init__(self, connection: Connection, channel_id: int, key: str, replying_to: int | None = None) -> None:
+        self._connection, self._channel_id, self._key, self._replying_to = connection, channel_id, key, replying_to
         self._sent = 0
 
     async def send(self, position: int, body: Raw) -> Raw:
-        # With a nonce, a send that is retried after a lost response appears once.
-        body = {**body, "nonce": f"{self._question_id}-{self._sent}", "enforce_nonce": True}
-        if position == 0:
-            body["message_reference"] = {"message_id": str(self._question_id), "fail_if_not_exists": False}
+        body = {**body, "nonce": f"{self._key}-{self._sent}"[-25:], "enforce_nonce": True}
+        if position == 0 and self._replying_to:
+            body["message_reference"] = {"message_id": str(self._replying_to), "fail_if_not_exists": False}
         sent: Raw = await self._connection.call(
             "POST", "/channels/{channel_id}/messages", body, channel_id=self._channel_id
         )
@@ -108,8 +112,10 @@ class Post:
 
     async def _show(self, reply: Reply) -> None:
         bodies = [{**quiet(part), "components": []} for part in split(reply.text)]
-        if reply.buttons:
-            bodies[-1]["components"] = [{"type": 1, "components": list(map(self._button, reply.buttons))}]
+        rows = [reply.buttons[at : at + 5] for at in range(0, min(len(reply.buttons), 25), 5)]
+        bodies[-1]["components"] = [{"type": 1, "components": list(map(self._button, row))} for row in rows]
+        if reply.files:
+            bodies[-1]["files"] = reply.files
         try:
             for position, body in enumerate(bodies):
                 if position == len(self._parts):
@@ -124,5 +130,45 @@ class Post:
             await self._shown(reply, [message_id for message_id, _ in self._parts])
 
     def _button(self, button: Button) -> Raw:
-        custom_id = f"{button.action}:{self._asker_id}:{button.argument}"
+        custom_id = f"{button.action}:{ANYONE if button.for_anyone else self._asker_id}:{button.argument}"
         return {"type": 2, "style": 4 if button.dangerous else 2, "label": button.label, "custom_id": custom_id}
+
+
+class Posts:
+    """Starts posts, and withdraws those that lose a source."""
+
+    def __init__(self, app: App, connection: Connection, inbox: Inbox) -> None:
+        self._app, self._connection, self._inbox = app, connection, inbox
+
+    def start(self, request: Request, destination: Destination, *, lasting_in: int | None) -> Post:
+        """`lasting_in` is the channel in which it will stay, unless it is ephemeral."""
+        watched: int | None = None
+
+        async def shown(reply: Reply, message_ids: list[int]) -> None:
+            nonlocal watched
+            if lasting_in and message_ids:
+                where = {"channel": lasting_in, "messages": message_ids, "locale": request.locale}
+                quoted = (*reply.citations, *reply.context)
+                watched = await self._app.provenance.when_gone(quoted, _WITHDRAWAL, where, instead_of=watched)
+
+        async def cleared(draft: Reply) -> bool:
+            await self._inbox.caught_up()
+            return await self._app.may_show(request, draft)
+
+        return Post(destination, request.person.id, cleared, shown)
+
+    async def withdraw_due(self) -> None:
+        await self._app.provenance.clean_up(_WITHDRAWAL, self._withdraw)
+
+    async def _withdraw(self, where: dict[str, Any]) -> None:
+        channel = InChannel(self._connection, where["channel"], "")
+        first, *rest = where["messages"]
+        notice = {**quiet(say(where["locale"], "withdrawn")), "components": []}
+        for method, message_id, body in [("PATCH", first, notice), *(("DELETE", part, None) for part in rest)]:
+            try:
+                await channel.change(method, message_id, body)
+            except Gone:
+                return
+            except Refused as refusal:
+                if refusal.code != UNKNOWN_MESSAGE:  # a message in an archived thread can be deleted, but not edited
+                    await channel.change("DELETE", message_id)

@@ -49,6 +49,17 @@ def reply_to(data: Raw) -> int | None:
     return int(reference["message_id"]) if is_reply and reference.get("message_id") else None
 
 
+def follows(data: Raw, bot_id: int) -> int | None:
+    """For a reply to one of the bot's answers, the id of the message or interaction that it answered."""
+    answer = data.get("referenced_message") or {}
+    if (answer.get("author") or {}).get("id") != str(bot_id):
+        return None
+    asked = (answer.get("interaction_metadata") or {}).get("id") or (answer.get("message_reference") or {}).get(
+        "message_id"
+    )
+    return int(asked) if asked else None
+
+
 def mentions(data: Raw, server: Server | None) -> dict[int, str]:
     holders = [data, *(snapshot["message"] for snapshot in data.get("message_snapshots") or ())]
     return {int(user["id"]): names_of(user, server)[0] for held in holders for user in held.get("mentions") or ()}
@@ -81,6 +92,7 @@ def message(data: Raw, server: Server) -> Message:
         pinned=bool(data.get("pinned")),
         forwarded=bool(data.get("message_snapshots")),
         aliases=tuple(aliases),
+        mentions=tuple(mentions(data, server).items()) if text else (),
     )
 
 

@@ -1,0 +1,43 @@
+"""Recognises messages that must never be kept: those with a key, or with their author's own contact details."""
+
+import re
+
+from bot.language.locales import say
+from bot.language.terms import fold
+
+EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+"
+PHONE = r"(?<![\w.])\+?\(?\d(?:[ .()-]{0,2}\d){6,14}(?!\w)"
+
+_MIXED = r"(?=[\w-]{0,80}\d)(?=[\w-]{0,80}[a-zA-Z])"  # which a placeholder such as YOUR_KEY_HERE is not
+_KEY = re.compile(
+    rf"""
+    (?<![\w-])
+        (?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|hf_|gsk_|xai-|npm_|pypi-|whsec_|AIza|SG\.)
+        {_MIXED}[\w-]{{20,}}
+    | \b(?:AKIA|ASIA)[A-Z0-9]{{16}}\b
+    | -----BEGIN[ A-Z]{{0,20}}PRIVATE\ KEY
+    | (?<![\w-])eyJ[\w-]{{10,}}\.[\w-]{{10,}}\.[\w-]{{10,}}  # JWT
+    | (?<![\w-])[MNO][\w-]{{22,27}}\.[\w-]{{6}}\.[\w-]{{27,}}  # Discord
+    | \b\d{{8,10}}:AA[\w-]{{33}}  # Telegram
+    | (?:discord(?:app)?\.com/api/webhooks/\d+|hooks\.slack\.com/services/\w+/\w+)/[\w-]{{20,}}
+    | (?i:(?:api[ _-]?key|secret(?:[ _-]?(?:access[ _-]?)?key)?|private[ _-]?key|token|chave(?:\ d[ae]\ api)?)
+        ["']?\ ?(?:[:=]|\bis\b|é)|bearer)\ ?["'`]?(?!0x[0-9a-fA-F]{{40}}\b){_MIXED}[\w+/-]{{20,}}
+    """,
+    re.VERBOSE,
+)
+# Nearly every message fails these two quick looks, which keeps imports fast.
+_LONG_RUN = re.compile(r"[\w-]{20}|PRIVATE KEY")
+_DETAIL = re.compile(r"[0-9]|\w@\w")
+_STREET = r"(?:\d{1,5}[a-z]?,? [a-z]{2,} [a-z]{2,}|[a-z][a-z .]{3,60},? (?:n[o.]{0,2} ?)?\d{1,5}\b(?![.:]\d))"
+_OWN_DETAILS = re.compile(
+    "|".join(fold(form) for form in say.everywhere("own_details"))
+    .replace("<gap>", r"[^.!?\n]{0,30}?")
+    .replace("<email>", EMAIL)
+    .replace("<phone>", rf"(?!\d{{4}}-\d\d-\d\d\b){PHONE}")
+    .replace("<street>", _STREET)
+)
+
+
+def must_be_withheld(text: str) -> bool:
+    has_key = _LONG_RUN.search(text) and _KEY.search(text)
+    return bool(has_key or (_DETAIL.search(text) and _OWN_DETAILS.search(fold(text))))

@@ -1,0 +1,195 @@
+"""What the asks offer."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+from pydantic import BaseModel, ValidatorFunctionWrapHandler, field_validator
+
+from bot.access.scope import DM, Person, Scope
+from bot.answering.citations import Citations
+from bot.answering.reading import Stretch
+from bot.app import App
+from bot.cog import Cog, CogSettings, action, command, intent, job, listener, reader
+from bot.contracts import Gone, Hidden, Point
+from bot.language.locales import day
+from bot.language.markdown import MESSAGE_LINK, escape
+from bot.language.periods import Period
+from bot.language.terms import term_ids
+from bot.messages import Reacted, first_id_at
+from bot.turn import Button, Reply, Request
+from cogs.asks.assignees import assignee
+from cogs.asks.ledger import IS_OPEN, Ask, Ledger
+
+_DONE = "✅"
+_MOST_SHOWN = 15
+_NEWS_FOR = timedelta(days=2)
+
+
+class Asked(BaseModel):
+    message: int
+    of: str
+    task: str
+    due: date | None = None
+
+    @field_validator("due", mode="wrap")
+    @classmethod
+    def _date_or_none(cls, value: Any, parse: ValidatorFunctionWrapHandler) -> Any:
+        with suppress(ValueError):
+            return parse(value)
+
+
+class Asks(Cog):
+    """Implements Log."""
+
+    def __init__(self, app: App, name: str, settings: CogSettings) -> None:
+        super().__init__(app, name, settings)
+        self._ledger = Ledger(app)
+
+    @intent()
+    async def what_do_i_owe(self, request: Request) -> Reply:
+        return await self._answer(request, "owed", lambda ask: ask.assignee.id == request.person.id)
+
+    @intent()
+    async def what_am_i_waiting_on(self, request: Request) -> Reply:
+        return await self._answer(request, "awaited", lambda ask: ask.message.author_id == request.person.id)
+
+    @command()
+    async def asks(self, request: Request) -> Reply:
+        return self._listing(request, "all", await self._open(request))
+
+    @command()
+    async def resolve(self, request: Request, which: str = "") -> Reply:
+        asks, linked = await self._open(request), {int(id_) for _, id_ in MESSAGE_LINK.findall(which)}
+        if which:
+            wanted = set(term_ids(which))
+            asks = [a for a in asks if a.message.id in linked or wanted <= set(term_ids(f"{a.task} {a.message.text}"))]
+            if len({ask.message.id for ask in asks}) == 1 and wanted:
+                return await self.close_ask(request, str(asks[0].message.id))
+        if not asks:
+            return Reply(self.say(request.locale, "no_such_ask"))
+        buttons = [
+            Button(self.say(request.locale, "done", number=number), "close_ask", f"{ask.message.id}:{number}")
+            for number, ask in enumerate(asks[:_MOST_SHOWN], 1)
+        ]
+        return replace(self._listing(request, "which", asks), buttons=tuple(buttons))
+
+    @action()
+    async def close_ask(self, request: Request, argument: str) -> Reply:
+        asks = [ask for ask in await self._open(request) if str(ask.message.id) == argument.partition(":")[0]]
+        if not asks:
+            return Reply(self.say(request.locale, "no_such_ask"))
+        await self._ledger.close(asks[0].message.id, request.person.id)
+        return self._listing(request, "closed", [replace(ask, is_open=False) for ask in asks])
+
+    @command()
+    async def notifications(self, request: Request, on: bool = True) -> Reply:
+        person_id = await self.app.archive.people.id_of(request.person)
+        if on:
+            await self.app.db.run(
+                "INSERT INTO ask_subscribers VALUES (%s, %s, %s) "
+                "ON CONFLICT (person_id) DO UPDATE SET locale = excluded.locale",
+                [person_id, first_id_at(request.now), request.locale],
+            )
+        else:
+            await self.app.db.run("DELETE FROM ask_subscribers WHERE person_id = %s", [person_id])
+        return Reply(self.say(request.locale, "notifying" if on else "not_notifying") + self._caveat(request) * on)
+
+    @listener
+    async def ticked(self, event: Reacted) -> None:
+        if event.emoji == _DONE:
+            await (self._ledger.close if event.added else self._ledger.reopen)(event.message_id, event.account_id)
+
+    @reader
+    async def read_asks(self, stretch: Stretch, items: list[Asked]) -> None:
+        asks = []
+        for item in items:
+            message, task = stretch.new_message(item.message), stretch.extracted.line(item.task)
+            if (
+                message
+                and task
+                and not message.forwarded
+                and (who := await assignee(self.app, stretch, message, item.of))
+            ):
+                asks.append(Ask(message, stretch.record, who, task, item.due))
+        await self._ledger.replace(stretch.new, asks)
+
+    @job(seconds=1)
+    async def notify(self) -> None:
+        platform, db = self.app.platform, self.app.db
+        if platform is None or not self.app.directory.settled(DM):
+            return
+        for message_id, person_id, account_id, name, locale in await db.rows(
+            f"""
+            SELECT message_id, s.person_id, a.id, assignee, locale
+            FROM ask_subscribers s JOIN asks ON assignee_id = s.person_id AND message_id >= first_id
+            JOIN accounts a ON a.person_id = s.person_id AND platform = 'discord'
+            WHERE {IS_OPEN} AND NOT EXISTS (
+                SELECT FROM ask_notices n WHERE n.message_id = asks.message_id AND n.person_id = s.person_id
+            ) ORDER BY message_id
+            """
+        ):
+            request = await self.app.unprompted(Person(account_id, name), DM, locale)
+            asks = [a for a in await self._open(request) if (a.message.id, a.assignee.id) == (message_id, account_id)]
+            reply = self._listing(request, "news", asks)
+            if asks and request.now - asks[0].message.sent_at < _NEWS_FOR and await self.app.may_show(request, reply):
+                with suppress(Hidden, Gone):  # their DMs are closed
+                    await platform.deliver(request, reply, f"a{message_id}")
+            query = (
+                "INSERT INTO ask_notices SELECT id, %s FROM messages WHERE id = %s FOR KEY SHARE ON CONFLICT DO NOTHING"
+            )
+            await db.run(query, [person_id, message_id])
+
+    async def points(self, request: Request, scope: Scope, period: Period) -> list[Point]:
+        return [
+            Point(
+                "request",
+                f"{ask.assignee.name}: {ask.task}",
+                ask.message,
+                ask.record,
+                4 + (ask.assignee.id == request.person.id),
+            )
+            for ask in await self._ledger.read(scope, None)
+            if ask.is_open and ask.message.sent_at in period
+        ]
+
+    async def _open(self, request: Request) -> list[Ask]:
+        return [ask for ask in await self._ledger.read(request.scope, request.person) if ask.is_open]
+
+    async def _answer(self, request: Request, heading: str, is_theirs: Callable[[Ask], bool]) -> Reply:
+        """A period is when they were asked if the question speaks of asking, and otherwise when things are due."""
+        question = await self.app.reader.read(request, about_talk=True)
+        asks = list(filter(is_theirs, await self._ledger.read(question.within(request.scope), request.person)))
+        if others := question.authors - {request.person.id}:
+            asks = [ask for ask in asks if others & {ask.message.author_id, ask.assignee.id}]
+        period = question.period
+        if period and set(term_ids(question.text)) & set(term_ids(" ".join(self.say.everywhere("asking")))):
+            return self._listing(request, heading, [ask for ask in asks if ask.message.sent_at in period])
+        in_time = [ask for ask in asks if not (period and ask.due and ask.due >= period.end.date())]
+        return self._listing(request, heading, [ask for ask in in_time if ask.is_open])
+
+    def _listing(self, request: Request, heading: str, asks: list[Ask]) -> Reply:
+        locale, cite = request.locale, Citations()
+        if not asks:
+            partial = "" if request.place.private else " " + self.say(locale, "only_this_room")
+            return Reply(self.say(locale, "none") + partial + self._caveat(request))
+        lines = [self.say(locale, f"headings.{heading}")]
+        for number, ask in enumerate(asks[:_MOST_SHOWN], 1):
+            who = "by" if ask.assignee.id == request.person.id else "of"
+            name = escape(ask.message.author if who == "by" else ask.assignee.name)
+            notes = [self.say(locale, f"asked_{who}", name=name, date=request.day(ask.message.sent_at))]
+            if not ask.is_open:
+                notes.append(self.say(locale, "is_done"))
+            elif ask.due:
+                notes.append(
+                    self.say(locale, "overdue" if ask.due < request.now.date() else "due", date=day(locale, ask.due))
+                )
+            lines.append(f"{number}. {escape(ask.task)} ({'; '.join(notes)}) {cite(ask.message, ask.record)}")
+        if len(asks) > _MOST_SHOWN:
+            lines.append(self.say(locale, "more", count=len(asks) - _MOST_SHOWN))
+        return cite.reply(lines)
+
+    def _caveat(self, request: Request) -> str:
+        return "" if self.app.reading.is_on else " " + self.say(request.locale, "no_model")

@@ -1,0 +1,71 @@
+"""The asks, and who has closed them. An ask is closed by the one who was asked or the one who asked."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+
+from bot.access.scope import Person, Scope
+from bot.app import App
+from bot.messages import Message
+from bot.storage.archive import message_from, qualified
+
+IS_OPEN = """NOT EXISTS (
+    SELECT FROM ask_closings c WHERE c.message_id = asks.message_id AND c.person_id IN (asker_id, assignee_id)
+)"""
+
+
+@dataclass(frozen=True)
+class Ask:
+    message: Message  # its author is the one who asked
+    record: int
+    assignee: Person
+    task: str
+    due: date | None
+    is_open: bool = True
+
+
+class Ledger:
+    def __init__(self, app: App) -> None:
+        self._db, self._people = app.db, app.archive.people
+
+    async def replace(self, message_ids: Collection[int], asks: list[Ask]) -> None:
+        """Two things that one message asks of one person are one ask, as one ✅ closes both."""
+        people = await self._people.ids({id_ for ask in asks for id_ in (ask.message.author_id, ask.assignee.id)})
+        await self._db.run("DELETE FROM asks WHERE message_id = ANY(%s::bigint[])", [list(message_ids)])
+        for ask in asks:
+            between = people[ask.message.author_id], people[ask.assignee.id]
+            await self._db.run(
+                "INSERT INTO asks VALUES (%s, %s, %s, %s, %s, %s, %s) ON CONFLICT (message_id, assignee_id) "
+                "DO UPDATE SET task = asks.task || '; ' || excluded.task, due = least(asks.due, excluded.due)",
+                [ask.record, ask.message.id, *between, ask.assignee.name, ask.task, ask.due],
+            )
+
+    async def read(self, scope: Scope, involving: Person | None) -> list[Ask]:
+        """The soonest due first, then the newest."""
+        rows = await self._db.rows(
+            f"""
+            SELECT {qualified("m")}, derived_id, a.id, assignee, task, due, {IS_OPEN}
+            FROM asks JOIN derived ON derived.id = derived_id JOIN messages m ON m.id = message_id
+            JOIN accounts a ON a.person_id = assignee_id AND platform = 'discord'
+            WHERE channel_ids <@ %(scope)s::bigint[]
+              AND (%(person)s::bigint IS NULL OR %(person)s IN (a.id, m.author_id))
+            ORDER BY due NULLS LAST, m.id DESC
+            """,
+            {"scope": scope.sql, "person": involving and involving.id},
+        )
+        return [Ask(message_from(row), row[-6], Person(*row[-5:-3]), *row[-3:]) for row in rows]
+
+    async def close(self, message_id: int, account_id: int) -> None:
+        if await self._db.value("SELECT true FROM messages WHERE id = %s AND text <> ''", [message_id]):
+            await self._db.run(
+                "INSERT INTO ask_closings SELECT id, %s FROM messages WHERE id = %s FOR KEY SHARE "
+                "ON CONFLICT DO NOTHING",
+                [(await self._people.ids([account_id]))[account_id], message_id],
+            )
+
+    async def reopen(self, message_id: int, account_id: int) -> None:
+        await self._db.run(
+            "DELETE FROM ask_closings c USING accounts a "
+            "WHERE message_id = %s AND a.id = %s AND a.person_id = c.person_id",
+            [message_id, account_id],
+        )

@@ -1,0 +1,129 @@
+"""What conversation memory offers."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+
+from pydantic import Field
+
+from bot.access.scope import Person, Place
+from bot.app import App
+from bot.cog import Cog, CogSettings, action, after, before, command, intent, job, listener
+from bot.language.markdown import escape, excerpt
+from bot.language.question import is_follow_up
+from bot.language.terms import term_ids, words
+from bot.messages import ChannelDeleted, Deleted, Said
+from bot.storage.provenance import SourceGone
+from bot.turn import Button, Earlier, Reply, Request
+from cogs.conversation.turns import Turns
+
+_STILL_TALKING = timedelta(minutes=30)
+_STILL_FOLLOWING = timedelta(hours=24)
+_LOOKED_BACK = 12
+
+
+class ConversationSettings(CogSettings):
+    retention_days: float = Field(30, ge=0, le=36500)
+
+
+class Conversation(Cog):
+    Settings = ConversationSettings
+
+    def __init__(self, app: App, name: str, settings: ConversationSettings) -> None:
+        super().__init__(app, name, settings)
+        self._turns, self._keeps = Turns(app, settings.retention_days), settings.retention_days > 0
+        self._grown: dict[tuple[Person, Place], Request] = {}
+
+    @before
+    async def recall(self, request: Request) -> Request:
+        if request.alone or not request.text:
+            return request
+        replied_to = await self._turns.replied_to(request) if request.follows else []
+        # A reply to a person's message is about that message, whatever was asked before.
+        turns = replied_to or ([] if request.quoted else await self._turns.latest(request, _LOOKED_BACK))
+        follows = is_follow_up(request.text) or (bool(replied_to) and len(term_ids(request.text)) <= 2)
+        if not turns or (
+            not replied_to and request.now - turns[-1].asked_at > (_STILL_FOLLOWING if follows else _STILL_TALKING)
+        ):
+            return request
+        return replace(request, earlier=await self._turns.recollection(request, turns, turns[-1].subject * follows))
+
+    @after
+    async def remember(self, request: Request, reply: Reply) -> Reply:
+        if request.alone or not (reply.answers and self._keeps):
+            return reply
+        try:
+            record = await self._turns.add(request, reply)
+        except SourceGone:
+            return reply
+        self._grown[request.person, request.place] = request
+        if request.place.server_id is None:
+            return reply
+        # Always offered, so that its being there says nothing of what is hidden.
+        button = Button(self.say(request.locale, "full_view"), "full_view", str(record), for_anyone=True)
+        if request.place.private:
+            button = Button(self.say(request.locale, "share"), "share", str(record))
+        return replace(reply, buttons=(*reply.buttons, button))
+
+    @action(shown="privately")
+    async def full_view(self, request: Request, argument: str) -> Reply:
+        turn = await self._turns.question(request, int(argument))
+        if turn is None:
+            return Reply(self.say(request.locale, "forgotten"))
+        earlier = Earlier(turn.subject.removesuffix(turn.question).strip())
+        return await self.app.answer(replace(request, text=turn.question, earlier=earlier, repeated=True))
+
+    @action(shown="publicly")
+    async def share(self, request: Request, argument: str) -> Reply:
+        """Answers afresh under the room's scope, from this one question: the earlier ones were asked in private."""
+        turn = await self._turns.question(request, int(argument))
+        if turn is None:
+            return Reply(self.say(request.locale, "forgotten"))
+        reply = await self.app.answer(replace(request, text=turn.question, repeated=True))
+        asked = (await self.app.reader.read(replace(request, text=turn.question))).text
+        heading = self.say(
+            request.locale, "shared", name=escape(request.person.name), question=escape(excerpt(asked, "", 200))
+        )
+        return replace(reply, text=f"{heading}\n{reply.text}")
+
+    @command()
+    async def new(self, request: Request) -> Reply:
+        await self._turns.close(request)
+        return Reply(self.say(request.locale, "fresh"))
+
+    @command()
+    async def forget(self, request: Request, everywhere: bool = False) -> Reply:
+        count = await self._turns.forget(request, everywhere=everywhere)
+        return Reply(self.say(request.locale, "forgot_everywhere" if everywhere else "forgot_here", count=count))
+
+    @intent(personal=True)
+    async def start_afresh(self, request: Request) -> Reply:
+        return await self.new(request)
+
+    @intent(personal=True)
+    async def forget_conversation(self, request: Request) -> Reply | None:
+        said = set(words(request.text))
+        if said.isdisjoint(words(" ".join(self.say.everywhere("forgetting")))):
+            return None  # nothing is deleted on the router's guess alone
+        return await self.forget(request, not said.isdisjoint(words(" ".join(self.say.everywhere("everywhere")))))
+
+    @listener
+    async def question_gone(self, event: Deleted | Said | ChannelDeleted) -> None:
+        match event:
+            case Deleted():
+                await self._turns.forget_requests(event.message_ids)
+            case Said() if event.message.edited_at:
+                await self._turns.forget_requests((event.message.id,))
+            case ChannelDeleted():
+                await self._turns.forget_channel(event.channel_id)
+
+    @job(seconds=1)
+    async def compact(self) -> None:
+        while self._grown:
+            _, request = self._grown.popitem()
+            with suppress(SourceGone):
+                await self._turns.compact(replace(request, scope=await request.rescope()))
+
+    @job(seconds=60)
+    async def expire(self) -> None:
+        await self._turns.expire()

@@ -1,0 +1,154 @@
+"""What the decision log offers."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from pydantic import BaseModel
+
+from bot.access.scope import OPERATOR, Scope
+from bot.access.server import MANAGE_MESSAGES
+from bot.answering.citations import Citations
+from bot.answering.reading import Stretch
+from bot.app import App
+from bot.cog import Cog, CogSettings, action, command, intent, reader
+from bot.contracts import Point
+from bot.language.markdown import quoted_line
+from bot.language.periods import Period
+from bot.language.question import Question
+from bot.language.terms import term_ids
+from bot.turn import Button, File, Reply, Request
+from cogs.decisions.log import Decision, DecisionLog, History, histories
+
+_MOST_SHOWN = 10
+_MOST_STEPS = 5
+
+
+class Settled(BaseModel):
+    message: int
+    proposal: int | None = None
+    topic: str
+    outcome: str
+    changes: bool = False
+
+
+class Decisions(Cog):
+    """Implements Log."""
+
+    def __init__(self, app: App, name: str, settings: CogSettings) -> None:
+        super().__init__(app, name, settings)
+        self._log = DecisionLog(app)
+
+    @intent()
+    async def what_was_decided(self, request: Request) -> Reply | None:
+        found = await self._find(request)
+        return await self._listing(request, found) if found else None  # an empty log does not prove a thing
+
+    @command()
+    async def decisions(self, request: Request, about: str = "", export: bool = False) -> Reply:
+        found = await self._find(replace(request, text=about))
+        if not found:
+            return Reply(self.say(request.locale, "none_logged"))
+        return await (self._export if export else self._listing)(request, found)
+
+    @command(on_message=True)
+    async def record(self, request: Request) -> Reply:
+        held = await self.app.archive.messages(request.scope, [message_id for _, message_id in request.quoted])
+        if not held:
+            return Reply(self.say(request.locale, "not_archived"))
+        if any(mark == "struck" and by != request.person.id for by, mark in await self._log.marks(held[0])):
+            return Reply(self.say(request.locale, "was_struck"))
+        await self._log.mark(held[0], request.person, "recorded")
+        await self._log.forget_proposals(held[0])
+        return Reply(self.say(request.locale, "recorded"))
+
+    @action(shown="privately")
+    async def report_decision(self, request: Request, argument: str) -> Reply:
+        """Those with a say in it strike it out. Anyone else can only dispute it."""
+        for message in await self.app.archive.messages(request.scope, [int(argument)]):
+            person, server = request.person, self.app.directory.servers.get(message.server_id)
+            moderates = person == OPERATOR or (server and server.can(person.id, MANAGE_MESSAGES, message.channel_id))
+            if moderates or person.id == message.author_id:
+                outcome = "struck"
+            elif (person.id, "recorded") in await self._log.marks(message):
+                await self._log.unrecord(message, person)
+                return Reply(self.say(request.locale, "unrecorded"))
+            else:
+                outcome = "disputed"
+            await self._log.mark(message, person, outcome)
+            return Reply(self.say(request.locale, outcome))
+        return Reply(self.say(request.locale, "gone"))
+
+    @reader
+    async def read_decisions(self, stretch: Stretch, items: list[Settled]) -> None:
+        await self._log.unread(stretch.new)
+        for item in items:
+            topic, outcome = stretch.extracted.line(item.topic), stretch.extracted.line(item.outcome)
+            message, proposal = stretch.new_message(item.message), stretch.extracted.message(item.proposal)
+            if message and topic and outcome and await self._log.still_proposed(message, proposal):
+                await self._log.add(stretch.record, message, topic, outcome, changes=item.changes)
+
+    async def points(self, request: Request, scope: Scope, period: Period) -> list[Point]:
+        return [
+            Point("decision", ": ".join(filter(None, (d.topic, d.outcome))), d.message, d.record, weight=5)
+            for d in await self._log.read(request.scope, request.person)
+            if d.message.channel_id in scope and d.message.sent_at in period
+        ]
+
+    async def _find(self, request: Request) -> list[History]:
+        question = await self.app.reader.read(request, about_talk=True)
+        if question.unknown_channel:
+            return []
+        readable = await self._log.read(request.scope, request.person)
+        found = [decision for decision in readable if _fits(decision, question)]
+        topic = question.without(self.say.everywhere("asking"))
+        if term_ids(topic):
+            found = await self._log.about(found, topic)
+        elif request.earlier.subject:  # "what did we decide about that?" is for the search, which knows what "that" is
+            return []
+        return sorted(histories(found, readable), key=lambda history: -history[0].message.id)
+
+    async def _listing(self, request: Request, found: list[History]) -> Reply:
+        locale, cite, lines, buttons = request.locale, Citations(), [], []
+        for number, history in enumerate(found[:_MOST_SHOWN], 1):
+            history = history[:_MOST_STEPS]
+            topic, *outcomes = await self._texts(request, history)
+            steps = [
+                self.say(locale, "from", outcome=outcome, date=request.day(newer.message.sent_at))
+                for (newer, _), outcome in zip(pairwise(history), outcomes[1:], strict=True)
+            ]
+            parts = [
+                f"{number}. {request.day(history[0].message.sent_at)}:",
+                topic and f"**{topic}**:",
+                outcomes[0],
+                steps and self.say(locale, "changed", steps="; ".join(steps)),
+                history[0].disputed and self.say(locale, "is_disputed"),
+                *(cite(step.message, step.record) for step in history),
+            ]
+            lines.append(" ".join(str(part) for part in parts if part))
+            label = self.say(locale, "wrong", number=number)
+            buttons.append(Button(label, "report_decision", str(history[0].message.id), for_anyone=True))
+        if len(found) > _MOST_SHOWN:
+            lines.append(self.say(locale, "more", count=len(found) - _MOST_SHOWN))
+        return cite.reply([self.say(locale, "heading"), *lines], buttons)
+
+    async def _texts(self, request: Request, history: History) -> list[str]:
+        texts = [history[0].topic, *(step.outcome for step in history)]
+        return [quoted_line(text, "", 500) for text in await self.app.reader.with_channel_names(request.scope, texts)]
+
+    async def _export(self, request: Request, found: list[History]) -> Reply:
+        steps = [(step, newer) for history in found for step, newer in zip(history, [None, *history], strict=False)]
+        outcomes = await self.app.reader.with_channel_names(request.scope, [step.outcome for step, _ in steps])
+        rows = []
+        for (step, newer), outcome in zip(steps, outcomes, strict=True):
+            date, by = step.message.sent_at.astimezone(request.now.tzinfo).date().isoformat(), step.message.author
+            rows.append([date, step.topic, outcome, by, step.message.url, newer.message.url if newer else ""])
+        file = File.csv("decisions.csv", [self.say.get(request.locale, "columns"), *rows])
+        text = self.say(request.locale, "exported", count=len(rows))
+        return Reply(text, records=tuple(step.record for step, _ in steps), files=(file,))
+
+
+def _fits(decision: Decision, question: Question) -> bool:
+    message = decision.message
+    in_channel = question.channels is None or message.channel_id in question.channels
+    by_author = not question.only_authors or message.author_id in question.authors
+    return in_channel and by_author and (question.period is None or message.sent_at in question.period)

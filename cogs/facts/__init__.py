@@ -1,0 +1,5 @@
+"""What people tell the bot about themselves."""
+
+from cogs.facts.cog import Facts
+
+__all__ = ["Facts"]

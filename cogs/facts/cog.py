@@ -1,0 +1,151 @@
+"""What facts offer. They are learned only from a person's own words to the bot, and never enter a prompt if private."""
+
+import re
+from dataclasses import replace
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from babel.dates import format_date
+
+from bot.access.scope import Person
+from bot.app import App
+from bot.cog import Cog, CogSettings, action, before, command, intent
+from bot.language.locales import listing
+from bot.language.markdown import escape
+from bot.language.terms import words
+from bot.language.zones import zone_name
+from bot.turn import Button, Reply, Request
+from cogs.facts.statements import kinds_named, statements
+from cogs.facts.store import MOST_WALLETS, Fact, Store
+from cogs.facts.values import Kind
+
+_PREFERENCES = [Kind.LANGUAGE, Kind.TIME_ZONE, Kind.PREFERRED_NAME]
+
+
+class Facts(Cog):
+    """Implements Profile."""
+
+    def __init__(self, app: App, name: str, settings: CogSettings) -> None:
+        super().__init__(app, name, settings)
+        self._store = Store(app)
+
+    @before
+    async def personalise(self, request: Request) -> Request:
+        saved = {fact.kind: fact.value for fact in await self._store.of(request.person, _PREFERENCES)}
+        if name := saved.get(Kind.TIME_ZONE):
+            request = replace(request, own_zone=ZoneInfo(name), now=request.now.astimezone(ZoneInfo(name)))
+        if request.place.private and (name := saved.get(Kind.PREFERRED_NAME)):
+            request = replace(request, calling=name)
+        return replace(request, locale=saved.get(Kind.LANGUAGE) or request.locale)
+
+    async def save_zone(self, person: Person, zone: ZoneInfo) -> None:
+        await self._store.save(person, Kind.TIME_ZONE, zone.key)
+
+    @intent(personal=True)
+    async def remember_this(self, request: Request) -> Reply | None:
+        stated = statements(request.text, request.locale)
+        if not stated or (request.text.rstrip().endswith("?") and not any(one.value for one in stated)):
+            return None
+        saved, refused = [], []
+        for one in stated:
+            if one.value and await self._store.save(request.person, one.kind, one.value):
+                saved.append(Fact(0, one.kind, one.value))
+            else:
+                refused.append((one.kind, "too_many" if one.value else f"invalid.{one.kind}"))
+        request = await self.personalise(request)
+        locale = request.locale
+        lines = [self.say(locale, "saved"), *(self._line(request, fact) for fact in saved)] * bool(saved)
+        if refused:
+            lines.append(self.say(locale, "not_saved"))
+            lines += [
+                f"- {self.say(locale, f'kinds.{kind}')}: {self.say(locale, why, count=MOST_WALLETS)}"
+                for kind, why in refused
+            ]
+        if not request.place.private and any(one.kind.is_private for one in stated):
+            lines.append(self.say(locale, "said_in_public"))
+        return Reply("\n".join(lines))
+
+    @intent(personal=True)
+    async def what_do_you_know(self, request: Request) -> Reply:
+        kinds = kinds_named(request.text)
+        kinds += [Kind.PREFERRED_NAME] * (kinds == [Kind.FULL_NAME])
+        locale, in_dm = request.locale, request.place.server_id is None
+        # Outside a DM, not even whether a private fact is held is told.
+        shown = [kind for kind in kinds or Kind if in_dm or not kind.is_private]
+        facts, lines = await self._store.of(request.person, shown), []
+        if facts:
+            lines += [self.say(locale, "known"), *(self._line(request, fact) for fact in facts)]
+        elif shown:
+            lines.append(self.say(locale, "unknown" if kinds else "nothing_known"))
+        return Reply("\n".join(lines + [self.say(locale, "ask_in_dm")] * (len(shown) < len(kinds or Kind))))
+
+    @intent(personal=True)
+    async def forget_this(self, request: Request) -> Reply | None:
+        said, kinds = set(words(request.text)), kinds_named(request.text)
+        if said.isdisjoint(words(" ".join(self.say.everywhere("forgetting")))):
+            return None  # nothing is deleted on the router's guess alone
+        if not kinds:
+            button = Button(self.say(request.locale, "forget_all"), "forget_fact", "all", dangerous=True)
+            return Reply(self.say(request.locale, "forget_what"), buttons=(button,))
+        facts = await self._store.of(request.person, kinds)
+        wallets = [fact for fact in facts if fact.kind.is_wallet]
+        ends = [word for word in said if re.fullmatch(r"(?=.*\d)\w{3,}|[a-f]{4,}", word)]
+        meant = [
+            w
+            for w in wallets
+            if any((w.value or "").lower().endswith(end) or (w.value or "").lower().startswith(end) for end in ends)
+        ]
+        every = not said.isdisjoint(words(" ".join(self.say.everywhere("every"))))
+        if len(meant) == 1 or every or (len(wallets) <= 1 and not ends):
+            return await self._forget(request, [f for f in facts if not (meant and f in wallets) or f in meant])
+        await self._store.forget([fact for fact in facts if fact not in wallets])
+        if request.place.server_id is not None:
+            return Reply(self.say(request.locale, "which_in_dm"))
+        buttons = [
+            Button(f"…{(w.value or '?')[-6:]}", "forget_fact", str(w.id), dangerous=True) for w in meant or wallets
+        ]
+        return Reply(self.say(request.locale, "which_wallet" if buttons else "unknown"), buttons=tuple(buttons))
+
+    @action()
+    async def forget_fact(self, request: Request, argument: str) -> Reply:
+        facts = [fact for fact in await self._store.of(request.person, list(Kind)) if argument in ("all", str(fact.id))]
+        return await self._forget(request, facts)
+
+    @command(group="facts")
+    async def facts_show(self, request: Request) -> Reply:
+        return await self.what_do_you_know(request)
+
+    @command(group="facts")
+    async def facts_remember(self, request: Request, facts: str) -> Reply:
+        return await self.remember_this(replace(request, text=facts)) or Reply(
+            self.say(request.locale, "not_understood")
+        )
+
+    @command(group="facts")
+    async def facts_forget(self, request: Request, which: str = "") -> Reply:
+        text = f"{self.say.lines(request.locale, 'forgetting')[0].split()[0]} {which}"
+        return await self.forget_this(replace(request, text=text)) or Reply(self.say(request.locale, "not_understood"))
+
+    async def _forget(self, request: Request, facts: list[Fact]) -> Reply:
+        await self._store.forget(facts)
+        if not request.place.private:
+            return Reply(self.say(request.locale, "forgotten_if_held"))
+        names = [self.say(request.locale, f"kinds.{kind}") for kind in dict.fromkeys(fact.kind for fact in facts)]
+        return Reply(
+            self.say(request.locale, "forgotten" if facts else "unknown", kinds=listing(request.locale, names))
+        )
+
+    def _line(self, request: Request, fact: Fact) -> str:
+        locale, value = request.locale, fact.value
+        if value is None:
+            value = self.say(locale, "unreadable")
+        elif fact.kind.is_private and request.place.server_id is not None:
+            value = self.say(locale, "hidden")
+        elif fact.kind is Kind.BIRTH_DATE:
+            form = self.say(locale, "day_and_month" if value[0] == "-" else "whole_date")
+            value = format_date(date.fromisoformat(value.replace("--", "2000-")), form, locale.replace("-", "_"))
+        elif fact.kind is Kind.LANGUAGE:
+            value = self.say.lines(locale, f"languages.{value}")[0]
+        else:
+            value = escape(zone_name(value))
+        return f"- {self.say(locale, f'kinds.{fact.kind}')}: {value}"

@@ -1,0 +1,220 @@
+"""What schedules offer."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, time
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from bot.access.scope import DM, Place
+from bot.access.server import MANAGE_SERVER, SEND_MESSAGES
+from bot.app import App
+from bot.cog import ChannelId, Cog, CogSettings, action, after, claim, command, intent, job
+from bot.contracts import Profile
+from bot.language.locales import moment
+from bot.language.markdown import escape, excerpt
+from bot.language.terms import term_ids
+from bot.language.zones import zone_name, zone_named
+from bot.turn import Button, Reply, Request
+from cogs.schedules import wording
+from cogs.schedules.book import Book, Schedule
+from cogs.schedules.rule import Rule
+from cogs.schedules.runner import Runner
+
+MOST_EACH = 25
+LONGEST_TEXT = 500
+_HOUR = 3600
+
+
+class Schedules(Cog):
+    def __init__(self, app: App, name: str, settings: CogSettings) -> None:
+        super().__init__(app, name, settings)
+        self._book = Book(app)
+        self._runner = Runner(app, self._book)
+
+    @intent(personal=True)
+    async def remind_me(self, request: Request) -> Reply | None:
+        if len(request.text) > 2 * LONGEST_TEXT:
+            return Reply(self.say(request.locale, "too_long", limit=LONGEST_TEXT))
+        worded = wording.read(request.text, request.locale)
+        if worded.rule is None:
+            # "Remind me what the launch date is" is a question.
+            return None if wording.is_question(worded.rest) else Reply(self.say(request.locale, "when"))
+        return await self._set(
+            request, worded.rule, worded.rest or self.say(request.locale, "no_text"), is_reminder=True
+        )
+
+    @intent(personal=True)
+    async def ask_regularly(self, request: Request) -> Reply | None:
+        worded = wording.read(request.text[: 2 * LONGEST_TEXT], request.locale)
+        if not (worded.rule and worded.rule.repeats and worded.rest):
+            return None
+        return await self._set(request, worded.rule, worded.rest, is_reminder=False)
+
+    @intent(personal=True)
+    async def what_is_scheduled(self, request: Request) -> Reply:
+        """With a button to delete each, which also serves "cancel my reminder"."""
+        return (
+            await self.schedule_list(request)
+            if request.place.private
+            else Reply(self.say(request.locale, "ask_privately"))
+        )
+
+    @command()
+    async def remind(self, request: Request, when: str, what: str) -> Reply:
+        rule = wording.read(when[:LONGEST_TEXT], request.locale).rule
+        return (
+            await self._set(request, rule, what, is_reminder=True) if rule else Reply(self.say(request.locale, "when"))
+        )
+
+    @command(group="schedule")
+    async def schedule_create(
+        self,
+        request: Request,
+        question: str,
+        every: Literal["hour", "day", "week"],
+        at: str = "",
+        channel: ChannelId | None = None,
+    ) -> Reply:
+        at = f"{at}:00" if at.strip().isdecimal() else at
+        rule = wording.read(at[:LONGEST_TEXT], request.locale).rule if at else Rule(clock=time(9))
+        if rule is None or not rule.needs_zone or rule.day or rule.days_ahead is not None or (at and every == "hour"):
+            return Reply(self.say(request.locale, "which_time"))
+        weekdays = rule.weekdays or (request.now.weekday(),) * (every == "week")
+        rule = (
+            Rule(repeats=True, seconds=_HOUR)
+            if every == "hour"
+            else Rule(repeats=True, clock=rule.clock, weekdays=weekdays)
+        )
+        if channel and not self._may_post(request, channel):
+            return Reply(self.say(request.locale, "not_a_manager"))
+        place = Place(request.place.server_id, channel, private=False) if channel else DM
+        return await self._set(request, rule, question, is_reminder=False, place=place)
+
+    @command(group="schedule")
+    async def schedule_list(self, request: Request) -> Reply:
+        schedules = await self._theirs(request)
+        if not schedules:
+            return Reply(self.say(request.locale, "none"))
+        lines = [f"- **{s.id}**: {escape(excerpt(s.text, '', 80))} ({self._state(request, s)})" for s in schedules]
+        buttons = [
+            Button(self.say(request.locale, "delete", number=s.id), "delete_schedule", str(s.id)) for s in schedules
+        ]
+        return Reply("\n".join([self.say(request.locale, "heading"), *lines]), buttons=tuple(buttons))
+
+    @command(group="schedule")
+    async def schedule_delete(self, request: Request, number: int) -> Reply:
+        found = [schedule for schedule in await self._theirs(request) if schedule.id == number]
+        for schedule in found:
+            await self._book.delete(schedule)
+        return Reply(self.say(request.locale, "deleted" if found else "no_such", number=number))
+
+    @command(group="schedule")
+    async def schedule_resume(self, request: Request, number: int) -> Reply:
+        found = [schedule for schedule in await self._theirs(request) if schedule.id == number]
+        for schedule in found:
+            await self._book.update(schedule, paused=None, failures=0, not_before=request.now)
+        return Reply(self.say(request.locale, "resumed" if found else "no_such", number=number))
+
+    @action(shown="privately")
+    async def delete_schedule(self, request: Request, argument: str) -> Reply:
+        return await self.schedule_delete(request, int(argument))
+
+    @claim
+    async def zone_given(self, request: Request) -> Reply | None:
+        if len(request.text) > 60 or not await self._waiting(request) or not (zone := zone_named(request.text)):
+            return None
+        for profile in self.app.declared.cogs:
+            if isinstance(profile, Profile):
+                await profile.save_zone(request.person, zone)
+        return Reply("\n".join(await self._start_waiting(request, zone)))
+
+    @after
+    async def add_news(self, request: Request, reply: Reply) -> Reply:
+        """Of a pause, and of what could start because the person has just given their zone in some other way."""
+        schedules, lines = await self._book.of(request.person), []
+        if any(s.due_at is None for s in schedules) and (zone := (await self.app.prepare(request)).own_zone):
+            lines += await self._start_waiting(request, zone)
+        for schedule in (schedule for schedule in schedules if schedule.paused and not schedule.noted):
+            await self._book.update(schedule, noted=True)
+            why = self.say(request.locale, f"reasons.{schedule.paused}")
+            lines.append(self.say(request.locale, "was_paused", number=schedule.id, why=why))
+        return replace(reply, text="\n".join([reply.text, *lines]))
+
+    @job(seconds=1)
+    async def send_reminders(self) -> None:
+        await self._runner.run_due(reminders=True)
+
+    @job(seconds=1)
+    async def ask_questions(self) -> None:
+        """Apart from reminders, so that a slow model makes none of those late."""
+        await self._runner.run_due(reminders=False)
+
+    @job(seconds=3600)
+    async def expire(self) -> None:
+        await self._book.expire()
+
+    async def _set(self, request: Request, rule: Rule, text: str, *, is_reminder: bool, place: Place = DM) -> Reply:
+        locale, held = request.locale, await self._book.of(request.person)
+        zone = request.own_zone or next((schedule.zone for schedule in held[::-1] if schedule.zone), None)
+        schedule = Schedule(request.person, place, is_reminder, text, locale, rule, zone, datetime.now(UTC))
+        problems = {
+            "not_here": self.app.platform is None,
+            "too_long": len(text) > LONGEST_TEXT,
+            "too_many": len(held) >= MOST_EACH,
+            "too_often": rule.repeats and (rule.seconds or _HOUR) < (300 if is_reminder else _HOUR),
+            "no_question": not is_reminder and not term_ids(text),
+        }
+        if problem := next((name for name, holds in problems.items() if holds), None):
+            return Reply(self.say(locale, problem, limit=LONGEST_TEXT, count=MOST_EACH))
+        if rule.needs_zone and zone is None:
+            await self._book.add(schedule)
+            return Reply(self.say(locale, "which_zone"))
+        schedule = replace(schedule, due_at=rule.next(schedule.created_at, schedule.created_at, zone or UTC))
+        if schedule.due_at is None:
+            return Reply(self.say(locale, "past"))
+        return Reply(self._confirmation(request, replace(schedule, id=await self._book.add(schedule))))
+
+    async def _waiting(self, request: Request) -> list[Schedule]:
+        return [schedule for schedule in await self._book.of(request.person) if schedule.due_at is None]
+
+    async def _start_waiting(self, request: Request, zone: ZoneInfo) -> list[str]:
+        lines = []
+        for schedule in await self._waiting(request):
+            if due := schedule.rule.next(request.now, schedule.created_at, zone):
+                await self._book.update(schedule, zone=zone.key, due_at=due)
+                lines.append(self._confirmation(request, replace(schedule, zone=zone, due_at=due)))
+            else:
+                await self._book.delete(schedule)
+                lines.append(self.say(request.locale, "past"))
+        return lines
+
+    def _confirmation(self, request: Request, schedule: Schedule) -> str:
+        """It may have been set in private, so its text is repeated only there."""
+        kind = "reminder" if schedule.is_reminder else "digest" if schedule.place.server_id else "question"
+        what = f" “{escape(excerpt(schedule.text, '', 200))}”" if request.place.private else ""
+        return self.say(
+            request.locale, f"set.{kind}", number=schedule.id, what=what, when=self._state(request, schedule)
+        )
+
+    def _state(self, request: Request, schedule: Schedule) -> str:
+        locale, zone = request.locale, schedule.zone or request.now.tzinfo
+        if schedule.paused:
+            return self.say(locale, "paused", why=self.say(locale, f"reasons.{schedule.paused}"))
+        if schedule.due_at is None:
+            return self.say(locale, "needs_zone")
+        when = f"{moment(locale, schedule.due_at.astimezone(zone))} {escape(zone_name(zone))}"
+        where = f", <#{schedule.place.channel_id}>" if schedule.place.server_id else ""
+        return self.say(locale, "repeating" if schedule.rule.repeats else "once", when=when) + where
+
+    async def _theirs(self, request: Request) -> list[Schedule]:
+        """Their own, and the digests of this server that they could have set."""
+        digests = await self._book.in_server(request.place.server_id or 0)
+        others = [s for s in digests if s.owner.id != request.person.id and self._may_post(request, s.place.channel_id)]
+        return [*await self._book.of(request.person), *others]
+
+    def _may_post(self, request: Request, channel_id: int) -> bool:
+        server, person_id = self.app.directory.servers.get(request.place.server_id or 0), request.person.id
+        if server is None or channel_id not in server.channels or not server.channels[channel_id].kind.has_messages:
+            return False
+        in_it = server.can_read(person_id, channel_id) and server.can(person_id, SEND_MESSAGES, channel_id)
+        return in_it and server.can(person_id, MANAGE_SERVER)

@@ -1,0 +1,54 @@
+"""When something comes due."""
+
+from calendar import monthrange
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+from pydantic import BaseModel
+
+
+class Rule(BaseModel, frozen=True):
+    """Either a length of time, or a time on the clock on the days that fit. Stored as JSON."""
+
+    repeats: bool = False
+    seconds: int | None = None
+    clock: time | None = None
+    weekdays: tuple[int, ...] = ()  # Monday is 0
+    day: int | None = None
+    month: int | None = None
+    year: int | None = None
+    days_ahead: int | None = None  # of the day on which it was set
+    every_days: int = 1
+
+    @property
+    def needs_zone(self) -> bool:
+        return self.seconds is None
+
+    def next(self, after: datetime, created: datetime, zone: tzinfo) -> datetime | None:
+        """The first time after `after`, in UTC, if there is one."""
+        after = after.astimezone(UTC)
+        if self.seconds:
+            step = timedelta(seconds=self.seconds)
+            steps = (after - created) // step + 1 if self.repeats else 1
+            return due if (due := created.astimezone(UTC) + steps * step) > after else None
+        today, first = after.astimezone(zone).date(), created.astimezone(zone).date()
+        for ahead in range(366 * 8):  # as far as the next 29 February can be
+            day = today + timedelta(ahead)
+            # A time that the clocks skip comes an hour later, and one that they repeat comes the first time round.
+            if (
+                self._fits(day, (day - first).days)
+                and (due := datetime.combine(day, self.clock or time(9), zone).astimezone(UTC)) > after
+            ):
+                return due
+        return None
+
+    def _fits(self, day: date, ahead: int) -> bool:
+        last = monthrange(day.year, day.month)[1]
+        wanted = min(self.day, last) if self.day and self.repeats else self.day  # "the 31st" of a shorter month
+        return (
+            (not self.weekdays or day.weekday() in self.weekdays)
+            and wanted in (None, day.day)
+            and self.month in (None, day.month)
+            and self.year in (None, day.year)
+            and self.days_ahead in (None, ahead)
+            and ahead % self.every_days < (7 if self.weekdays else 1)
+        )

@@ -1,0 +1,80 @@
+"""Sends what has come due."""
+
+import logging
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from bot.access.server import MANAGE_SERVER
+from bot.app import App
+from bot.contracts import Gone, Hidden, Platform
+from bot.errors import first_line
+from bot.language.locales import moment
+from bot.language.markdown import escape, excerpt
+from bot.turn import Reply, Request
+from cogs.schedules.book import Book, Schedule
+from cogs.schedules.wording import say
+
+log = logging.getLogger(__name__)
+
+MOST_FAILURES = 3
+_RETRY_AFTER = timedelta(seconds=30)
+_LATE = timedelta(minutes=5)
+
+
+class Runner:
+    def __init__(self, app: App, book: Book) -> None:
+        self._app, self._book = app, book
+
+    async def run_due(self, *, reminders: bool) -> None:
+        """After downtime each runs once, however many of its times were missed."""
+        platform, directory = self._app.platform, self._app.directory
+        while platform and directory.current and (schedule := await self._book.claim(reminders=reminders)):
+            now = datetime.now(UTC)
+            if not (reminders or directory.settled(schedule.place)):
+                await self._book.update(schedule, not_before=now + timedelta(seconds=2))
+                continue
+            try:
+                await self._run(platform, schedule)
+            except (Hidden, Gone):
+                await self._book.update(schedule, paused="channel" if schedule.place.server_id else "dms", noted=False)
+            except Exception as error:
+                log.warning("Schedule %d failed: %s", schedule.id, first_line(error))
+                failures = schedule.failures + 1
+                paused = "failures" if failures >= MOST_FAILURES else None
+                await self._book.update(
+                    schedule, failures=failures, paused=paused, noted=False, not_before=now + _RETRY_AFTER * failures
+                )
+
+    async def _run(self, platform: Platform, schedule: Schedule) -> None:
+        assert schedule.due_at
+        request = await self._app.unprompted(schedule.owner, schedule.place, schedule.locale)
+        server = self._app.directory.servers.get(schedule.place.server_id or 0)
+        if schedule.place.server_id and not (server and server.can(schedule.owner.id, MANAGE_SERVER)):
+            raise Hidden
+        reply = _reminder(request, schedule) if schedule.is_reminder else await self._answer(request, schedule)
+        if reply:
+            await platform.deliver(request, reply, f"s{schedule.id}.{int(schedule.due_at.timestamp())}")
+        zone, now = request.own_zone or schedule.zone or UTC, datetime.now(UTC)
+        if schedule.rule.repeats and (due := schedule.rule.next(max(now, schedule.due_at), schedule.created_at, zone)):
+            await self._book.update(schedule, due_at=due, ran_at=request.now, failures=0, not_before=now)
+        else:
+            await self._book.delete(schedule)
+
+    async def _answer(self, request: Request, schedule: Schedule) -> Reply | None:
+        """None if there is no answer to send."""
+        request = replace(request, text=schedule.text, since=schedule.ran_at or schedule.created_at)
+        reply = await self._app.answer(request)
+        if not await self._app.may_show(request, reply):
+            raise RuntimeError("its sources changed while it was answered")
+        asked = escape(excerpt((await self._app.reader.read(request)).text, "", 200))
+        heading = say(request.locale, "scheduled_answer", number=schedule.id, question=asked)
+        return replace(reply, text=f"{heading}\n{reply.text}", buttons=()) if reply.citations else None
+
+
+def _reminder(request: Request, schedule: Schedule) -> Reply:
+    text = say(request.locale, "reminder", text=escape(schedule.text))
+    if schedule.due_at and request.now - schedule.due_at > _LATE:
+        text += "\n" + say(
+            request.locale, "late", when=moment(request.locale, schedule.due_at.astimezone(request.now.tzinfo))
+        )
+    return Reply(text)

@@ -1,0 +1,24 @@
+-- step 1: remembered turns
+CREATE TABLE turns (
+    derived_id bigint PRIMARY KEY REFERENCES derived ON DELETE CASCADE,
+    person_id bigint NOT NULL REFERENCES people ON DELETE CASCADE,
+    channel_id bigint NOT NULL,
+    private boolean NOT NULL,
+    request_id bigint NOT NULL,  -- the message or interaction that asked
+    question text NOT NULL,
+    subject text NOT NULL,  -- the question, after the person's earlier ones that it continues
+    answer text NOT NULL,
+    closed boolean NOT NULL DEFAULT false,  -- by /new
+    asked_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX ON turns (person_id, channel_id, derived_id);
+CREATE INDEX ON turns (request_id);
+CREATE INDEX ON turns (asked_at);
+
+-- Derived from the turns that it sums up, which stay, so that it can be made again when one of them goes.
+CREATE TABLE turn_summaries (
+    derived_id bigint PRIMARY KEY REFERENCES derived ON DELETE CASCADE,
+    last_turn bigint NOT NULL REFERENCES turns ON DELETE CASCADE,
+    text text NOT NULL
+);
+CREATE INDEX ON turn_summaries (last_turn);

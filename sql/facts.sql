@@ -1,0 +1,8 @@
+-- step 1: personal facts
+CREATE TABLE facts (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    person_id bigint NOT NULL REFERENCES people ON DELETE CASCADE,
+    kind text NOT NULL,
+    value text NOT NULL  -- a Fernet token, for the private kinds
+);
+CREATE INDEX ON facts (person_id);
