@@ -18,16 +18,17 @@ from bot.access.scope import Scope
 from bot.app import App, open_app
 from bot.contracts import Findings
 from bot.frontends.terminal import request_for
+from bot.models.encoder import Floats
 from bot.settings import Settings
 from bot.turn import Request
 from cogs.corpus.search import Search
-from cogs.corpus.search.among import Among
+from cogs.corpus.search.among import IN_SCOPE, Among
 from cogs.corpus.search.effort import USUAL
 from cogs.corpus.search.meaning import Meaning
 
 _SHARES = (1, 0.1, 0.01)
-_CHECKED = 40  # questions that are also answered exactly, which takes seconds each
-EXACT = replace(USUAL, postings=10**9, scanned=10**9, rescored=10**9)
+_CHECKED = 40  # questions that are also answered exactly
+_WARM_UP = 60  # questions that are not timed
 
 
 def time_import(chat: Path, size: int) -> None:
@@ -61,19 +62,27 @@ def overlap(found: Sequence[object], exact: Sequence[object]) -> float:
     return len({*found[:10]} & {*exact[:10]}) / len(exact[:10]) if exact else 1
 
 
+class ExactMeaning(Meaning):
+    async def nearest(self, among: Among, vector: Floats, count: int, archived: int) -> list[int]:
+        query = f"""
+            SELECT message_id FROM vectors WHERE {among.where("message_id", by_channel=True)}
+            ORDER BY embedding <#> %(vector)s::real[]::halfvec, message_id DESC LIMIT {count}
+        """
+        return await self._db.column(query, {**among.arguments, "vector": vector.tolist()})
+
+
 async def exactness(app: App, requests: list[Request], found: list[Findings]) -> str:
     scope, final, nearest = requests[0].scope, [], []
-    archived = await app.db.value(
-        "SELECT sum(messages) FROM corpus_sizes WHERE channel_id = ANY(%s::bigint[])", [scope.sql]
-    )
+    archived = await app.db.value(f"SELECT sum(messages) FROM corpus_sizes WHERE {IN_SCOPE}", {"scope": scope.sql})
+    exact = Search(app.db, app.models, replace(USUAL, postings=10**9))
+    exact.meaning = ExactMeaning(app.db, USUAL)
     for request, findings in zip(requests, found, strict=False):
         question = await app.reader.read(request)
-        exact = await Search(app.db, app.models, EXACT).find(scope, question, lambda message: False, fast=True)
-        final.append(overlap(findings.messages, exact.messages))
-        vector = await app.models.local.question(question.gist)
-        nearest.append(
-            overlap(*[await Meaning(app.db, e).nearest(Among(scope), vector, 10, archived) for e in (USUAL, EXACT)])
+        final.append(
+            overlap(findings.messages, (await exact.find(scope, question, lambda m: False, fast=True)).messages)
         )
+        vector, both = await app.models.local.question(question.gist), (Meaning(app.db, USUAL), exact.meaning)
+        nearest.append(overlap(*[await meaning.nearest(Among(scope), vector, 10, archived) for meaning in both]))
     return f"{mean(final):.3f} of the exact top ten, and {mean(nearest):.3f} of the ten nearest vectors"
 
 
@@ -95,11 +104,11 @@ async def time_search(app: App, questions: list[str]) -> dict[float, dict[str, f
         }
         results = {}
         for name, search in searches.items():
-            await timed(search, requests[:10])  # loads the models; these ten are not timed
-            results[name] = await timed(search, requests[10:])
+            await timed(search, requests[:_WARM_UP])
+            results[name] = await timed(search, requests[_WARM_UP:])
         figures[share] = {name: p95(times) for name, (_, times) in results.items()}
         print(f"  a viewer of {share:.0%}: {spread(results['Earshot'][1])}")
-        print(f"    {await exactness(app, requests[10 : 10 + _CHECKED], results['Earshot'][0])}")
+        print(f"    {await exactness(app, requests[_WARM_UP:][:_CHECKED], results['Earshot'][0])}")
         for peer in ("windows", "bm25s"):
             ratio = figures[share]["Earshot"] / figures[share][peer]
             print(f"    {peer}: {spread(results[peer][1])}; Earshot's p95 is {ratio:.2f} times that")

@@ -30,5 +30,13 @@ class Archived:
         done = set(self.column("SELECT channel_id::text FROM corpus_progress WHERE oldest = 0"))
         return done >= {c["id"] for c in channels if c["type"] not in (CATEGORY, FORUM)} and self.has_embedded()
 
+    def has_read(self):
+        """Whether the extraction model has seen everything."""
+        return not self.column("SELECT 1 FROM unread UNION SELECT 1 FROM cleanups WHERE derived_id IS NULL")
+
+    def run(self, query, *arguments):
+        with psycopg.connect(self.conninfo) as connection:
+            connection.execute(query, arguments or None)
+
     def has_embedded(self):
         return not self.column("SELECT 1 FROM unembedded LIMIT 1")

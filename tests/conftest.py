@@ -29,7 +29,20 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_OURS = ("DISCORD_", "INDEXED_", "DATA_DIR", "DATABASE_URL", "CHAT_", "EMBEDDING_", "LLM_", "ANSWER_", "OPENAI_")
+_OURS = (
+    "DISCORD_",
+    "INDEXED_",
+    "DATA_DIR",
+    "DATABASE_URL",
+    "CHAT_",
+    "EXTRACTION_",
+    "CONVERSATION_",
+    "SECRET_KEY",
+    "EMBEDDING_",
+    "LLM_",
+    "ANSWER_",
+    "OPENAI_",
+)
 _numbers = itertools.count()
 
 
@@ -74,12 +87,12 @@ def nothing_failed_quietly(caplog):
 
 
 @pytest.fixture
-def database(postgres, environment, models_fetched):
+def database(postgres, environment, models_fetched, tmp_path):
     """An empty database, named by DATABASE_URL."""
     name = f"test_{next(_numbers)}"
     with psycopg.connect(postgres, autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
-        environment(DATABASE_URL=make_conninfo(postgres, dbname=name))
+        environment(DATABASE_URL=make_conninfo(postgres, dbname=name), DATA_DIR=tmp_path / "state")
         yield Archived(os.environ["DATABASE_URL"])
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
@@ -117,6 +130,17 @@ def team(discord):
     ana, bob = guild.join(user("Ana"), staff), guild.join(user("Bob"))
     general, private = guild.channel("general"), guild.channel("staff-room", only=[staff])
     return SimpleNamespace(guild=guild, olga=olga, ana=ana, bob=bob, staff=staff, general=general, private=private)
+
+
+@pytest.fixture
+def read_by_the_model(team, discord, database):
+    """Waits until everything said so far has been through the extraction model."""
+
+    async def wait():
+        await discord.command(team.olga, "help")  # is answered after the events before it
+        await until(database.has_read)
+
+    return wait
 
 
 @pytest.fixture

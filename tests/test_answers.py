@@ -66,7 +66,7 @@ async def test_help_comes_from_the_declarations_and_never_from_the_archive(team,
         for words in ("what can you do?", "so what are the things you can do", ""):
             assert await discord.ask(team.bob, words, team.general) == by_command
         assert "Sou a memória" in await discord.ask(team.bob, "o que vc consegue fazer")
-        assert all(f"`/{name}`" in by_command for name in app.declared.commands)
+        assert all(f"`/{name}`" in repr(discord.posts) for name, c in app.declared.commands.items() if not c.on_message)
     assert "juggle" not in by_command
 
 

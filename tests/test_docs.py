@@ -6,7 +6,7 @@ from bot.settings import Settings
 
 async def test_the_table_of_commands_is_what_the_cogs_declare(app):
     rows = []
-    for command in app.declared.commands.values():
+    for command in (command for command in app.declared.commands.values() if not command.on_message):
         options = ", ".join(f"`{a.name}`" if a.required else f"`[{a.name}]`" for a in command.arguments)
         rows.append(f"| `/{command.name}` | {command.describe('en')} | {options} |")
     table = "\n".join(rows)

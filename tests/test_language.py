@@ -126,7 +126,7 @@ def test_the_language_of_a_question_is_recognised(text, locale):
 
 def slots(table):
     if isinstance(table, dict):
-        return {key: slots(value) for key, value in table.items() if key != "forms"}
+        return {key: slots(value) for key, value in table.items() if key not in ("forms", "names", "intents")}
     return {name for _, name, _, _ in Formatter().parse(table) if name} if isinstance(table, str) else None
 
 
@@ -139,11 +139,19 @@ async def test_the_commands_are_within_discords_limits(app):
     commands = definitions(app.declared.commands.values())
     assert len(commands) <= 100
     for command in commands:
-        parts, size = [command, *command["options"]], 0
-        for part in parts:
-            longest = max(map(len, [part["description"], part["description_localizations"]["pt-BR"]]))
-            assert re.fullmatch(r"[a-z0-9_-]{1,32}", part["name"])
-            assert 1 <= longest <= 100
-            size += len(part["name"]) + longest
-        assert size <= 8000
-        assert len(parts) <= 26
+        if command["type"] == 3:
+            assert max(map(len, [command["name"], *command["name_localizations"].values()])) <= 32
+        else:
+            assert size_of(command) <= 8000
+
+
+def size_of(part):
+    """Of a command, a subcommand or an option, with all that is under it."""
+    longest = max(map(len, [part["description"], part["description_localizations"]["pt-BR"]]))
+    options = part.get("options", [])
+    assert re.fullmatch(r"[a-z0-9_-]{1,32}", part["name"])
+    assert 1 <= longest <= 100
+    assert len(options) <= 25
+    assert options == sorted(options, key=lambda option: not option.get("required"))
+    choices = sum(len(choice["name"]) + len(choice["value"]) for choice in part.get("choices", ()))
+    return len(part["name"]) + longest + choices + sum(map(size_of, options))

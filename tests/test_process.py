@@ -5,10 +5,8 @@ import json
 import os
 import signal
 import stat
-import subprocess
 import sys
 import zipfile
-from contextlib import asynccontextmanager, suppress
 
 import psycopg
 import pytest
@@ -18,6 +16,7 @@ from bot.storage.embedded import EmbeddedPostgres
 from tests.exports import export, exported
 from tests.loopback.discord import until
 from tests.loopback.guild import link
+from tests.process import earshot, started
 
 pytestmark = pytest.mark.usefixtures("models_fetched")
 
@@ -26,25 +25,6 @@ pytestmark = pytest.mark.usefixtures("models_fetched")
 def data_dir(tmp_path, environment):
     environment(DATA_DIR=tmp_path / "a folder")
     return tmp_path / "a folder"
-
-
-@asynccontextmanager
-async def started(*arguments, program=(ROOT / "run_bot.sh",), **settings):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    environment = {**os.environ, **{name: str(value) for name, value in settings.items()}}
-    process = await asyncio.create_subprocess_exec(*program, *arguments, cwd="/", env=environment, **pipes)
-    try:
-        yield process
-    finally:
-        with suppress(ProcessLookupError):
-            process.terminate()
-        await process.wait()
-
-
-async def earshot(*arguments, typed="", **options):
-    async with started(*arguments, **options) as process:
-        output, errors = await asyncio.wait_for(process.communicate(typed.encode()), 90)
-        return process.returncode, output.decode(), errors.decode()
 
 
 async def ask_until(discord, person, question, wanted):

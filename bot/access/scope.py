@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from bot.storage.ids import Ids
+
 
 @dataclass(frozen=True)
 class Person:
@@ -38,6 +40,6 @@ class Scope:
         return Scope(self.channels & channels)
 
     @cached_property
-    def sql(self) -> str:
+    def sql(self) -> Ids:
         """The argument for `channel_id = ANY(%s::bigint[])`."""
-        return "{" + ",".join(map(str, self.channels)) + "}"
+        return Ids(self.channels)

@@ -52,8 +52,8 @@ class Question:
 
     def without(self, phrases: list[str]) -> str:
         """The topic, less the words that only say what kind of question this is."""
-        dropped = set(term_ids(" ".join(phrases)))
-        return " ".join(word for word in self.topic.split() if not dropped.issuperset(term_ids(word)))
+        dropped = STOP_WORDS.union(words(" ".join(phrases)))
+        return " ".join(word for word in self.topic.split() if not dropped.issuperset(words(word)))
 
     def within(self, scope: Scope) -> Scope:
         return scope if self.channels is None else scope.narrowed(self.channels)

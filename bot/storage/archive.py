@@ -11,6 +11,7 @@ from bot.language.secrets import must_be_withheld
 from bot.language.terms import term_ids
 from bot.messages import Channel, Kind, Message, digest
 from bot.storage.database import Database
+from bot.storage.ids import Ids
 from bot.storage.people import People
 
 COLUMNS = (
@@ -81,7 +82,7 @@ class Archive:
         messages = [replace(m, text="") if m.author_id in own or must_be_withheld(m.text) else m for m in messages]
         if grow:
             ids = [*(message.id for message in messages), *{message.channel_id for message in messages}]
-            gone = set(await self._db.column(_TOMBSTONES, {"ids": "{" + ",".join(map(str, ids)) + "}"}))
+            gone = set(await self._db.column(_TOMBSTONES, {"ids": Ids(ids)}))
             await self.people.note_names(m for m in messages if m.id not in gone and m.channel_id not in gone)
         return await self._merge(messages, current=current, grow=grow)
 

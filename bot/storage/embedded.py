@@ -23,11 +23,12 @@ from bot.files import locked
 from bot.storage.binaries import postgres_programs
 
 ACCOUNT = "earshot-db"  # Postgres refuses to run as root
+_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20  # megabytes
 _OPTIONS = {
     "listen_addresses": "",
     "fsync": "on",
     "jit": "off",
-    "shared_buffers": "512MB",
+    "shared_buffers": f"{min(_MEMORY // 8, 4096)}MB",
     "maintenance_work_mem": "512MB",
     "work_mem": "32MB",
     "max_wal_size": "4GB",

@@ -68,7 +68,7 @@ class People:
                 ) GROUP BY 1, 2
             ) named, LATERAL (
                 SELECT author FROM messages
-                WHERE author_id = account_id AND server_id = named.server_id AND channel_id = ANY(%s::bigint[])
+                WHERE author_id = account_id AND server_id = named.server_id AND channel_id + 0 = ANY(%s::bigint[])
                   AND text <> ''
                 ORDER BY author_id DESC, id DESC LIMIT 1
             ) latest

@@ -11,6 +11,7 @@ from bot.errors import first_line
 from bot.messages import Message
 from bot.storage.archive import COLUMNS, Archive, message_from
 from bot.storage.database import Database
+from bot.storage.ids import Ids
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ class Provenance:
             return
         wanted = {(message.id, message.fingerprint) for message in messages}
         query = "SELECT id, fingerprint FROM messages WHERE id = ANY(%s::bigint[]) ORDER BY id FOR SHARE"
-        if wanted - set(await self._db.rows(query, [[message.id for message in messages]])):
+        if wanted - set(await self._db.rows(query, [Ids(message.id for message in messages)])):
             raise SourceGone
 
     async def derive(

@@ -9,6 +9,7 @@ from bot.app import App
 from bot.files import prompt
 from bot.language.markdown import excerpt
 from bot.messages import storable
+from bot.storage.provenance import SourceGone
 from bot.turn import Earlier, Reply, Request
 
 RECENT = 3  # turns are recalled word for word
@@ -46,12 +47,13 @@ class Turns:
         person_id, place = await self._app.archive.people.id_of(request.person), request.place
         subject = " ".join(filter(None, (request.earlier.subject[:300], reply.answers)))
         answer = "" if reply.records else excerpt(" ".join(_CITATION.sub("", reply.text).split()), "", 300)
+        is_of_use = bool(reply.sources and self._app.models.chat)  # only a model reads it
         async with self._db.transaction():
+            if await self._db.value("SELECT true FROM deleted_messages WHERE id = %s", [request.id]):
+                raise SourceGone  # the question was deleted while it was being answered
             record = await self._app.provenance.derive(reply.sources, owner=request.person if place.private else None)
             row = [record, person_id, place.channel_id, place.private, request.id, reply.answers, subject]
-            await self._db.run(
-                "INSERT INTO turns VALUES (%s, %s, %s, %s, %s, %s, %s, %s)", [*row, answer * bool(reply.sources)]
-            )
+            await self._db.run("INSERT INTO turns VALUES (%s, %s, %s, %s, %s, %s, %s, %s)", [*row, answer * is_of_use])
         return record
 
     async def latest(self, request: Request, count: int) -> list[Turn]:

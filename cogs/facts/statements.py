@@ -28,11 +28,13 @@ def _either(key: str) -> str:
 def _labels() -> re.Pattern[str]:
     """Matches where each fact begins: "my phone is", "phone:", "call me"."""
     own, joint = _either("my"), _either("is")
+    # With no "my", a label must begin its clause, or "Ana's email is" would count.
+    begins = rf"(?:^|(?<=[,;.:\n])|(?<=[,;.:] )|(?:{_either('joining')}) +)"
     forms = []
     for kind in (*(kind for kind in Kind if not kind.is_wallet), _WALLETS):
         noun = rf"(?:{_either(f'nouns.{kind}')})\b"
         joined = rf"(?:{joint})(?: +|(?<=[:=]))"
-        labelled = rf"(?:{own}) +{noun} *(?:{joined})?|{noun} *(?:{joined}|(?=[+(\d]|\S+@))"
+        labelled = rf"(?:{own}) +{noun} *(?:{joined})?|{begins}{noun} *(?:{joined}|(?=[+(\d]|\S+@))"
         forms.append(rf"(?P<{kind}>{labelled}|(?:{_either(f'phrases.{kind}')}) +)")
     return re.compile(rf"(?<![\w@./-])(?:{'|'.join(forms)})")
 
@@ -40,7 +42,7 @@ def _labels() -> re.Pattern[str]:
 @cache
 def _spellings() -> set[str]:
     nouns = [noun for locale in LOCALES for names in say.get(locale, "nouns").values() for noun in names]
-    return set(re.findall("[a-z]{4,}", fold_in_place(" ".join(nouns))))
+    return set(re.findall("[a-z]{4,}", fold_in_place(" ".join(nouns)).replace("-?", "").replace(" ?", "")))
 
 
 def _respelled(text: str) -> tuple[str, str]:

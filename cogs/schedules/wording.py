@@ -81,7 +81,9 @@ def read(text: str, locale: str) -> Worded:
             found |= said
             left[match.start() : match.end()] = _GONE * len(match[0])
     if asking:
-        left[asking.start() : asking.end()] = _GONE * len(asking[0])
+        # What comes before it is a greeting, unless nothing comes after: "Buy milk, remind me at six".
+        start = 0 if _tidied("".join(left[asking.end() :])) else asking.start()
+        left[start : asking.end()] = _GONE * (asking.end() - start)
     return Worded(_rule(found), _tidied("".join(left)))
 
 

@@ -86,11 +86,32 @@ class Discord:
 
     async def command(self, person, name, where=None, locale="en-US", **options):
         values = {name: value["id"] if isinstance(value, dict) else value for name, value in options.items()}
-        data = {"name": name, "type": 1, "options": [{"name": name, "value": value} for name, value in values.items()]}
+        given = [{"name": name, "value": value} for name, value in values.items()]
+        group, _, subcommand = name.partition(" ")
+        data = {
+            "name": group,
+            "type": 1,
+            "options": [{"name": subcommand, "type": 1, "options": given}] if subcommand else given,
+        }
         return await self._interact(person, where, {"type": 2, "data": data, "locale": locale})
 
+    async def menu(self, person, name, message):
+        where = self.guild_of(message).channels[message["channel_id"]]
+        return await self._interact(
+            person, where, {"type": 2, "data": {"name": name, "type": 3, "target_id": message["id"]}}
+        )
+
+    def sent_to(self, person):
+        """The DMs that the bot began."""
+        inbox = self.dm_with(person["id"])["id"]
+        return [
+            post
+            for post in self.posts
+            if post["channel_id"] == inbox and not post.keys() & {"message_reference", "token"}
+        ]
+
     async def press(self, person, post, label, where=None):
-        [button] = [button for button in post["components"][0]["components"] if button["label"] == label]
+        [button] = [button for row in post["components"] for button in row["components"] if button["label"] == label]
         return await self._interact(person, where, {"type": 3, "data": button, "message": post}, original=post)
 
     async def _interact(self, person, channel, fields, **state):

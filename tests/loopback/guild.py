@@ -172,6 +172,12 @@ class Guild:
         message |= {"content": content, "edited_timestamp": datetime.now(UTC).isoformat()}
         self.emit("MESSAGE_UPDATE", message)
 
+    def react(self, person, message, emoji, added=True):
+        reaction = {"user_id": person["id"], "channel_id": message["channel_id"], "message_id": message["id"]}
+        self.emit(
+            "MESSAGE_REACTION_ADD" if added else "MESSAGE_REACTION_REMOVE", {**reaction, "emoji": {"name": emoji}}
+        )
+
     def pin(self, message):
         message["pinned"] = True
         self.emit("MESSAGE_UPDATE", message)

@@ -26,6 +26,28 @@ def repeat_everything(request):
     return "\n".join(f"{text.rstrip('.?!')} [{number}]." for number, text in lines) or "NOTHING_FOUND"
 
 
+def extracting(**lists):
+    """A script for the extraction model. Items name messages by their words, and are left out if those are absent."""
+
+    def script(request):
+        if not is_extraction(request):
+            return repeat_everything(request)
+        found = {name: [] for name in lists}
+        for name, items in lists.items():
+            for item in (item for item in items if item["message"] in prompt_of(request)):
+                named = [key for key in ("message", "proposal") if key in item]
+                found[name].append(
+                    item | {k: number_of(item[k], request) if item[k] in prompt_of(request) else None for k in named}
+                )
+        return f"```json\n{json.dumps(found)}\n```"
+
+    return script
+
+
+def is_extraction(request):
+    return "Reply with one JSON object" in prompt_of(request)
+
+
 def calls(tool, **arguments):
     function = {"name": tool, "arguments": json.dumps(arguments)}
     return {"tool_calls": [{"index": 0, "id": "call_1", "type": "function", "function": function}]}
@@ -45,6 +67,7 @@ class Llm:
         async with serving(routes) as address:
             self.url = f"http://{address}/v1"
             self.settings = {"CHAT_MODEL": "openai/scripted", "LLM_BASE_URL": self.url}
+            self.reading = {**self.settings, "EXTRACTION_PAUSE_SECONDS": "0.3"}
             yield self
 
     async def _chat(self, http):

@@ -32,6 +32,9 @@ class Rest:
         self.calls = []
         self.interfere = None  # is awaited with each call, and may raise a Refusal
         self.commands = []
+        self.uploads = {}
+        self.closed_dms = set()  # people who take none
+        self._nonces = {}
 
     def routes(self):
         channel, webhook = "/channels/{channel}", "/webhooks/{application}/{token}"
@@ -59,7 +62,14 @@ class Rest:
 
     def _serving(self, work):
         async def serve(request):
-            body = await request.json() if request.can_read_body else None
+            body, files = None, {}
+            if request.content_type == "multipart/form-data":
+                form = dict(await request.post())
+                body = json.loads(form.pop("payload_json"))
+                files = {part.filename: part.file.read() for part in form.values()}
+            elif request.can_read_body:
+                body = await request.json()
+            self.uploads |= files
             call = Call(request.method, request.path.removeprefix("/api/v10"), dict(request.query), body, monotonic())
             self.calls.append(call)
             try:
@@ -112,9 +122,14 @@ class Rest:
         guild, found = self._find(channel)
         if guild and not rules.permissions(guild, guild.bot["id"], found) & rules.SEND:
             raise Refusal(403, 50013)
+        if not guild and found["with"] in self.closed_dms:
+            raise Refusal(403, 50007)
         bot, fields = self._discord.bot, dict(call.body)
+        if fields.get("enforce_nonce") and fields["nonce"] in self._nonces:
+            return self._nonces[fields["nonce"]]
         sent = guild.post(bot, found, **fields) if guild else draft(bot, found, **fields)
         self._discord.posts.append(sent)
+        self._nonces[fields.get("nonce")] = sent
         return sent
 
     def _change(self, call, channel, message):
@@ -162,6 +177,7 @@ class Rest:
         if call.body["type"] == 5:  # a press, type 6, goes on to change the message that holds its button
             flags = call.body.get("data", {}).get("flags", 0)
             interaction["original"] = {"id": snowflake(), "channel_id": interaction["channel"], "flags": flags}
+            interaction["original"] |= {"author": self._discord.bot, "interaction_metadata": {"id": token}}
 
     def _follow_up(self, call, application, token, message=None):
         interaction, posts = self._discord.interactions[token], self._discord.posts

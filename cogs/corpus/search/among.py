@@ -7,6 +7,10 @@ from bot.access.scope import Scope
 from bot.language.periods import Period
 from bot.messages import LAST_ID, first_id_at
 
+# `+ 0` makes it a mere filter. Otherwise Postgres weighs every channel of the scope, which takes longer than the query.
+IN_SCOPE = "channel_id + 0 = ANY(%(scope)s::bigint[])"
+_BY_AUTHOR = "author_id = ANY(%(authors)s::bigint[])"
+
 
 @dataclass(frozen=True)
 class Among:
@@ -24,9 +28,9 @@ class Among:
         first, last = self.ids
         return {"scope": self.scope.sql, "authors": list(self.authors), "first": first, "last": last}
 
-    def where(self, id_column: str, by_author: str = "author_id = ANY(%(authors)s::bigint[])") -> str:
-        """A condition that takes `arguments`."""
-        conditions = ["channel_id = ANY(%(scope)s::bigint[])"]
+    def where(self, id_column: str, by_author: str = _BY_AUTHOR, *, by_channel: bool = False) -> str:
+        """A condition that takes `arguments`. With `by_channel`, an index on the channel may be used."""
+        conditions = ["channel_id = ANY(%(scope)s::bigint[])" if by_channel else IN_SCOPE]
         if self.period:
             conditions.append(f"{id_column} BETWEEN %(first)s::bigint AND %(last)s::bigint")
         if self.authors:

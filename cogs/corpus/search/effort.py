@@ -6,9 +6,10 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Effort:
     hits: int = 50  # by words, and as many by meaning
-    postings: int = 12_000  # read for each term, newest first
+    wide: int = 16  # of each, those that bring more of the talk around them
+    postings: int = 36_000  # read for a question
     scanned: int = 150_000  # a scope with more messages than this uses the graph
-    rescored: int = 300  # of the nearest signatures
+    rescored: int = 200  # of the nearest signatures
 
 
 USUAL = Effort()

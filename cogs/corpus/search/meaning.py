@@ -40,22 +40,20 @@ class Meaning:
     async def nearest(self, among: Among, vector: Floats, count: int, archived: int) -> list[int]:
         """`archived` counts the messages in scope."""
         # The graph loses results when a filter rejects most of what it visits, so a narrow search scans instead.
-        # `+ 0` is what keeps Postgres from using the graph.
         scan = among.authors or among.period or archived <= self._effort.scanned
+        distance = f"(signature <~> %(signature)s::bit({_BITS}))" + " + 0" * bool(scan)  # no index orders by a sum
+        where = among.where(
+            "message_id", by_channel=bool(scan) and not among.authors and archived <= self._effort.scanned
+        )
         query = f"""
-            SELECT message_id FROM (
-                SELECT message_id FROM vectors WHERE {among.where("message_id")}
-                ORDER BY (signature <~> %(signature)s::bit({_BITS})) {"+ 0" if scan else ""} LIMIT %(rescored)s
-            ) near, LATERAL (
-                SELECT embedding <#> %(vector)s::halfvec AS distance FROM vectors WHERE message_id = near.message_id
-                OFFSET 0
-            ) exact ORDER BY distance, message_id DESC LIMIT %(count)s
+            SELECT message_id FROM vectors WHERE message_id = ANY(ARRAY(
+                SELECT message_id FROM vectors WHERE {where} ORDER BY {distance} LIMIT %(rescored)s
+            )) ORDER BY embedding <#> %(vector)b::real[]::halfvec, message_id DESC LIMIT %(count)s
         """
         [signature] = signatures(vector[None])
         arguments = {
             "signature": f"x{signature[4:].hex()}",
-            "vector": HalfVector(vector).to_text(),
+            "vector": vector.tolist(),
             "rescored": self._effort.rescored,
-            "count": count,
         }
-        return await self._db.column(query, {**among.arguments, **arguments})
+        return await self._db.column(query, {**among.arguments, **arguments, "count": count})

@@ -62,7 +62,7 @@ def first_signals(pool: Pool, talk: Talk, question: Question, terms: list[Term],
         "length_squared": (np.log(chars + 10) - 4) ** 2,
         "asks": pool.asks * 1.0,
         "ends_asking": np.array([text.rstrip().endswith("?") for text in texts], np.float64),
-        "has_number": np.array([bool(_NUMBER.search(text)) for text in texts], np.float64),
+        "has_number": np.array([bool(_NUMBER.search(text, 0, 300)) for text in texts], np.float64),
         "is_pasted": np.array(["```" in text or text[0] == ">" for text in texts], np.float64),
         "opens": (pool.before < len(chars)) * (1 - talk.earlier[0][1]),
     }
@@ -75,8 +75,10 @@ def first_signals(pool: Pool, talk: Talk, question: Question, terms: list[Term],
 def verbatim(pool: Pool, question: Question) -> Column:
     """The share of the question's error codes, file names and links that each message has exactly."""
     codes = [code for code in _CODE.findall(question.topic.lower()) if len(code) > 4]
-    texts = [message.text.lower() for message in pool.messages] if codes else [""] * len(pool.messages)
-    return np.array([sum(code in text for code in codes) / max(len(codes), 1) for text in texts])
+    if not codes:
+        return np.zeros(len(pool.messages))
+    texts = (message.text.lower() for message in pool.messages)
+    return np.array([sum(code in text for code in codes) / len(codes) for text in texts])
 
 
 def _resembling(pool: Pool, question: Question) -> Column:
@@ -88,7 +90,9 @@ def _resembling(pool: Pool, question: Question) -> Column:
 
 
 def _of_words(pool: Pool, talk: Talk, question: Question, terms: list[Term], by_named: NDArray[np.bool_]) -> Signals:
-    has = np.maximum(_holds(pool.terms, terms), 0.7 * _holds(pool.title_terms, terms))
+    has = _holds(pool.terms, terms)
+    if pool.titles:
+        has = np.maximum(has, 0.7 * _holds([pool.titles.get(m.channel_id, []) for m in pool.messages], terms))
     # People do not write their own names, so a message of theirs counts as holding it.
     names = set(term_ids(" ".join(question.names)))
     is_name = np.array([term.id in names for term in terms], np.bool_)

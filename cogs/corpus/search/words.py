@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
 import numpy as np
@@ -14,7 +14,7 @@ from bot.storage.database import Database
 from cogs.corpus.search.among import Among
 
 _MOST_TERMS = 40
-_MOST_RESPELLED = 3
+_MOST_RESPELLED = 2
 _RESPELLED_WEIGHT = 0.7
 _POSTING = np.dtype([("id", ">i8"), ("length", ">i2")])
 _BY_AUTHOR = "message_id IN (SELECT id FROM messages WHERE author_id = ANY(%(authors)s::bigint[]))"
@@ -35,29 +35,50 @@ def saturation(lengths: NDArray[np.generic]) -> NDArray[np.float64]:
 
 class Words:
     def __init__(self, db: Database, dictionary: LocalEmbedder, most_postings: int) -> None:
-        """Of a term with over `most_postings` messages, only the newest are read."""
+        """A question's terms share `most_postings`. Of a term with more than its share, the newest are read."""
         self._db, self._dictionary, self._most = db, dictionary, most_postings
 
     async def terms(self, among: Among, topic: str, archived: int) -> list[Term]:
         """`archived` counts the messages in scope."""
         wanted = list(dict.fromkeys(term for chunk in topic.split() for term in sorted(term_ids(chunk))))[:_MOST_TERMS]
-        postings = await self._postings(among, wanted)
+        most = self._most // min(max(len(wanted), 2), 10)
+        postings = await self._postings(among, wanted, most)
         unknown = [word for word in words(topic) if _could_be_mistyped(word) and word_terms(word)[0] not in postings]
-        slips = {word_terms(word)[0]: await self._slips(word) for word in sorted(unknown, key=len)[-_MOST_RESPELLED:]}
-        postings |= await self._postings(among, set[int]().union(*slips.values()) - set(wanted))
+        # "Launch" is no slip for "lunch".
+        unknown = sorted(set(unknown) - await self._dictionary.common(unknown)) if unknown else []
+        slips = {
+            word_terms(word)[0]: _terms_of(_one_letter_away(word))
+            for word in sorted(unknown, key=len)[-_MOST_RESPELLED:]
+        }
+        postings |= await self._postings(among, set[int]().union(*slips.values()) - set(wanted), most)
         terms = []
         for term in wanted:
             spellings = frozenset((slips.get(term, set()) - set(wanted) | {term}) & postings.keys())
             found = np.concatenate([np.empty(0, _POSTING), *(postings[one] for one in spellings)])
-            count = len(found) * (2 if len(found) >= self._most else 1)
+            count = len(found) * (2 if len(found) >= most else 1)
             rarity = math.log(1 + (max(archived - count, 0) + 0.5) / (count + 0.5))
             terms.append(Term(term, spellings, rarity * (_RESPELLED_WEIGHT if term in slips else 1), found))
         return terms
 
     async def best(self, among: Among, terms: list[Term], count: int) -> list[int]:
-        """Like `best_of`, among fewer messages than the terms were read for."""
-        postings = await self._postings(among, {one for term in terms for one in term.spellings})
+        """Like `best_of`, among fewer messages than the terms were read for, so reaching further back."""
+        postings = await self._postings(among, {one for term in terms for one in term.spellings}, self._most)
         narrowed = [Term(one, t.spellings, t.weight, postings[one]) for t in terms for one in t.spellings & {*postings}]
+        return best_of(narrowed, count)
+
+    async def best_already_read(self, among: Among, terms: list[Term], count: int) -> list[int]:
+        """Like `best`, and much quicker for being content with the postings that the terms have."""
+        (first, last), theirs = among.ids, None
+        if among.authors:
+            query = f"SELECT string_agg(int8send(id), '' ORDER BY id) FROM messages WHERE {among.where('id')}"
+            theirs = np.frombuffer(await self._db.value(query, among.arguments) or bytes(8), ">i8").astype(np.int64)
+        narrowed = []
+        for term in terms:
+            ids = term.postings["id"].astype(np.int64)
+            fits = (first <= ids) & (ids <= last)
+            if theirs is not None:
+                fits &= theirs[np.searchsorted(theirs, ids) % len(theirs)] == ids
+            narrowed.append(replace(term, postings=term.postings[fits]))
         return best_of(narrowed, count)
 
     async def threads(self, among: Among, terms: list[Term], count: int) -> list[int]:
@@ -65,7 +86,7 @@ class Words:
         query = f"""
             SELECT opening.id FROM (
                 SELECT id, (SELECT count(*) FROM unnest(terms) term WHERE term = ANY(%(terms)s::bigint[])) AS shared
-                FROM channels WHERE terms && %(terms)s::bigint[] AND id = ANY(%(scope)s::bigint[])
+                FROM channels WHERE terms && %(terms)s::bigint[] AND id + 0 = ANY(%(scope)s::bigint[])
                 ORDER BY shared DESC, id DESC LIMIT %(count)s
             ) thread, LATERAL (
                 SELECT id FROM messages WHERE channel_id = thread.id AND text <> '' AND {among.where("id")}
@@ -74,13 +95,7 @@ class Words:
         """
         return await self._db.column(query, {**among.arguments, "terms": [term.id for term in terms], "count": count})
 
-    async def _slips(self, word: str) -> set[int]:
-        """The terms that the word may be a slip for, or that may be slips for it. "Lunch" is neither for "launch"."""
-        near = _one_letter_away(word)
-        common = await self._dictionary.common(near)
-        return _terms_of(near) - _terms_of(common if word in common else ())
-
-    async def _postings(self, among: Among, terms: Collection[int]) -> dict[int, NDArray[np.void]]:
+    async def _postings(self, among: Among, terms: Collection[int], most: int) -> dict[int, NDArray[np.void]]:
         if not terms:
             return {}
         query = f"""
@@ -92,7 +107,7 @@ class Words:
                 ) newest
             ) found WHERE packed IS NOT NULL
         """
-        rows = await self._db.rows(query, {**among.arguments, "terms": list(terms), "most": self._most})
+        rows = await self._db.rows(query, {**among.arguments, "terms": list(terms), "most": most})
         return {term: np.frombuffer(packed, _POSTING) for term, packed in rows}
 
 

@@ -1,0 +1,95 @@
+"""What people asked of each other."""
+
+import asyncio
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.loopback.discord import until
+from tests.loopback.guild import link, user
+from tests.loopback.llm import extracting
+
+OWED = "what do I need to do?"
+
+
+@pytest.fixture
+def reading(team, llm, running):
+    llm.script = extracting(
+        asks=[
+            {"message": "the report", "of": "Bob", "task": "Send the report", "due": "2020-01-31"},
+            {"message": "a room", "of": "@Bob", "task": "Book a room", "due": "soon"},
+            {"message": "the payroll", "of": "Bob", "task": "Check the payroll"},
+        ]
+    )
+    return running(team.general, team.private, **llm.reading)
+
+
+def ask_bob(team, what, channel=None):
+    return team.guild.post(team.ana, channel or team.general, f"<@{team.bob['id']}> please see to {what}")
+
+
+async def test_each_side_sees_its_asks_and_a_namesake_does_not(team, discord, reading, read_by_the_model):
+    other_bob = team.guild.join(user("Bob"))
+    async with reading:
+        team.guild.post(other_bob, team.general, "hello")
+        report, room = ask_bob(team, "the report"), ask_bob(team, "a room")
+        ask_bob(team, "the payroll", team.private)
+        await read_by_the_model()
+        owed = await discord.ask(team.bob, OWED)
+        assert "Send the report (Ana asked on " in owed
+        assert "**was due 31 Jan 2020**" in owed
+        assert owed.index(link(report)) < owed.index(link(room))
+        assert "payroll" not in owed
+        assert link(room) in await discord.ask(team.bob, "what did people ask me today?")
+        assert link(room) not in await discord.ask(team.bob, "o que me pediram ontem?")
+        assert "Check the payroll (you asked Bob" in await discord.ask(team.ana, "what am I waiting on?")
+        for nobody in (other_bob, team.ana):
+            assert "no open asks" in await discord.ask(nobody, OWED)
+
+
+async def test_a_tick_closes_an_ask_and_an_edit_does_not_reopen_it(team, discord, reading, read_by_the_model):
+    async with reading:
+        report = ask_bob(team, "the report")
+        await read_by_the_model()
+        team.guild.react(team.olga, report, "✅")
+        team.guild.react(team.bob, report, "👍")
+        assert link(report) in await discord.ask(team.bob, OWED)
+        team.guild.react(team.bob, report, "✅")
+        team.guild.edit(report, report["content"] + ", thanks")
+        await read_by_the_model()
+        assert link(report) not in await discord.ask(team.bob, OWED)
+        team.guild.react(team.bob, report, "✅", added=False)
+        assert link(report) in await discord.ask(team.bob, OWED)
+
+
+async def test_resolve_closes_by_words_or_by_a_button(team, discord, reading, read_by_the_model):
+    async with reading:
+        ask_bob(team, "the report")
+        ask_bob(team, "a room")
+        await read_by_the_model()
+        assert "no such open ask" in (await discord.command(team.olga, "resolve", which="report"))["content"]
+        assert "Closed" in (await discord.command(team.ana, "resolve", which="report"))["content"]
+        await discord.press(team.bob, await discord.command(team.bob, "resolve"), "1 is done")
+        assert "no open asks" in (await discord.command(team.bob, "asks"))["content"]
+
+
+async def test_notifications_are_opt_in_once_and_only_for_what_you_can_read(team, discord, reading, read_by_the_model):
+    async with reading:
+        ask_bob(team, "the report")
+        await read_by_the_model()
+        await discord.command(team.bob, "notifications")
+        ask_bob(team, "the payroll", team.private)
+        room = ask_bob(team, "a room")
+        [notice] = await until(lambda: discord.sent_to(team.bob))
+        assert link(room) in notice["content"]
+        assert str(datetime.now(UTC).year) in notice["content"]
+        team.guild.edit(room, room["content"] + " for ten")
+        await read_by_the_model()
+        await asyncio.sleep(1.2)
+        assert discord.sent_to(team.bob) == [notice]
+        assert "withdrew" in notice["content"]
+
+
+async def test_with_no_model_it_says_why_it_has_none(team, discord, running):
+    async with running():
+        assert "only when the operator has set a chat model" in await discord.ask(team.bob, OWED)
