@@ -127,6 +127,7 @@ async def answers(app: App, discord: Discord, llm: Llm, questions: list[str]) ->
     await discord.ask(guild.owner, questions[0], channel)
     await asyncio.sleep(3)
     for question in questions[1:]:
+        await discord.command(guild.owner, "new", channel)
         llm.requests.clear()
         began = time.monotonic()
         reply = await discord.reply_to(discord.say_to_bot(guild.owner, question, channel))
@@ -208,7 +209,11 @@ async def main() -> None:
     async with Discord().open() as discord, Llm().open() as llm:
         fill(guild := discord.guild(user("owner")), arguments.chat, arguments.size)
         os.environ.update(
-            discord.settings, INDEXED_CHANNEL_IDS=",".join(guild.channels), ENV_FILE=os.devnull, DATABASE_URL=""
+            discord.settings,
+            INDEXED_CHANNEL_IDS=",".join(guild.channels),
+            EXTRACTION_PAUSE_SECONDS="3600",
+            ENV_FILE=os.devnull,
+            DATABASE_URL="",
         )
         await memory(discord, questions[:10])
         await memory(discord, questions[:10], **llm.settings)

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import math
 from pathlib import Path
 from statistics import mean
 
@@ -10,7 +11,7 @@ from bench.figures import keep
 from bench.peers import Bm25s, Windows, everything
 
 
-async def measure(folder: Path) -> dict[str, float]:
+async def measure(folder: Path, most: int) -> dict[str, float]:
     async with open_set(folder) as (app, questions):
         messages = {message.id: message for message in await everything(app)}
         windows = Windows(app)
@@ -18,7 +19,7 @@ async def measure(folder: Path) -> dict[str, float]:
         bm25s = Bm25s(list(messages.values()), "portuguese" if folder.name.endswith("-pt") else "english")
         recalls: dict[str, list[float]] = {"Earshot": [], "windows": [], "bm25s": []}
         withheld, invented = [], []
-        for labelled in questions:
+        for labelled in questions[:: math.ceil(len(questions) / most)]:
             scope, text = labelled.request.scope, labelled.request.text
             findings = await app.memory.find(scope, await app.reader.read(labelled.request))
             if not labelled.evidence:
@@ -44,7 +45,9 @@ async def measure(folder: Path) -> dict[str, float]:
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds a folder for each labelled set")
-    keep("quality", {folder.name: await measure(folder) for folder in sets_in(parser.parse_args().folder)})
+    parser.add_argument("--most", type=int, default=200, help="questions of each set, taken evenly")
+    arguments = parser.parse_args()
+    keep("quality", {folder.name: await measure(folder, arguments.most) for folder in sets_in(arguments.folder)})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Puts the core together, loads the cogs, and hands them requests and events."""
 
 import asyncio
+import gc
 import importlib
 import logging
 import pkgutil
@@ -58,6 +59,7 @@ class App:
         """Fetches and loads the local models now, so that no question waits for them."""
         await self.models.warm_up()
         await self.router.prepare()
+        gc.freeze()  # otherwise each full collection walks every imported module, and stalls the event loop
 
     async def ask(self, request: Request) -> tuple[str, Reply]:
         """Answers something asked in words. Also names the cog that did."""

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import time
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -28,6 +29,7 @@ class Providers:
         os.environ.update(
             LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True", LITELLM_MODE="PRODUCTION"
         )
+        warnings.filterwarnings("ignore", module="pydantic")  # about litellm's own types
         import litellm
 
         litellm.suppress_debug_info = litellm.drop_params = litellm.disable_hf_tokenizer_download = True
