@@ -48,7 +48,7 @@ if [ "${1:-}" = test ]; then
   ruff format --check .
   mypy
   lint-imports --no-cache
-  exec pytest -o cache_dir="$cache/pytest" "$@"
+  exec pytest -n 2 -o cache_dir="$cache/pytest" "$@"
 fi
 
 if [ "${1:-}" = bench ]; then

@@ -21,7 +21,7 @@ from bot.errors import Problem
 from bot.jobs import Jobs
 from bot.language.locales import say
 from bot.language.question import QuestionReader
-from bot.language.secrets import must_be_withheld
+from bot.language.secrets import is_private, must_be_withheld
 from bot.messages import ChannelDeleted, Deleted, Event, Renamed
 from bot.models import Models
 from bot.settings import Settings, read
@@ -68,12 +68,14 @@ class App:
         for claim in () if request.repeated else self.declared.claims:
             if reply := await claim.handler(request):
                 return claim.cog.name, reply
-        question = "" if must_be_withheld(request.text) else request.text
+        question = "" if is_private(request.text) else request.text
         intent = await self.router.route(request.text) if request.text or not request.quoted else None
         if intent and intent.personal:
             question = ""  # even if the intent declines, its words may hold something private
         if intent and not (intent.personal and request.repeated) and (reply := await intent.handler(request)):
             return intent.cog.name, replace(reply, answers=question if reply.citations else "")
+        if must_be_withheld(request.text):  # it must reach no model
+            return "corpus", Reply(say(request.locale, "withheld"))
         return "corpus", replace(await self.memory.answer(request), answers=question)
 
     async def answer(self, request: Request) -> Reply:

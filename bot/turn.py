@@ -55,6 +55,7 @@ class Earlier:
     subject: str = ""  # the earlier words that a follow-up continues
     transcript: str = ""
     sources: tuple[Message, ...] = ()
+    continues: tuple[int, ...] = ()  # the record of the turn that `subject` came from
 
 
 @dataclass(frozen=True)

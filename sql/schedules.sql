@@ -6,6 +6,7 @@ CREATE TABLE schedules (
     channel_id bigint,
     is_reminder boolean NOT NULL,
     text text NOT NULL,
+    sealed boolean NOT NULL,  -- as it holds something private
     locale text NOT NULL,
     rule jsonb NOT NULL,
     zone text,

@@ -1,7 +1,6 @@
 """What people asked of each other."""
 
 import asyncio
-from datetime import UTC, datetime
 
 import pytest
 
@@ -18,6 +17,7 @@ def reading(team, llm, running):
         asks=[
             {"message": "the report", "of": "Bob", "task": "Send the report", "due": "2020-01-31"},
             {"message": "a room", "of": "@Bob", "task": "Book a room", "due": "soon"},
+            {"message": "a room", "of": "Olga", "task": "Pay for the room"},
             {"message": "the payroll", "of": "Bob", "task": "Check the payroll"},
         ]
     )
@@ -77,12 +77,14 @@ async def test_notifications_are_opt_in_once_and_only_for_what_you_can_read(team
     async with reading:
         ask_bob(team, "the report")
         await read_by_the_model()
-        await discord.command(team.bob, "notifications")
+        team.guild.post(team.olga, team.general, "hello")
+        for person in (team.bob, team.olga):
+            await discord.command(person, "notifications")
         ask_bob(team, "the payroll", team.private)
         room = ask_bob(team, "a room")
         [notice] = await until(lambda: discord.sent_to(team.bob))
         assert link(room) in notice["content"]
-        assert str(datetime.now(UTC).year) in notice["content"]
+        await until(lambda: discord.sent_to(team.olga))
         team.guild.edit(room, room["content"] + " for ten")
         await read_by_the_model()
         await asyncio.sleep(1.2)

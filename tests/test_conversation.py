@@ -35,6 +35,12 @@ async def test_a_follow_up_continues_each_persons_own_question(team, discord, ru
         assert first_cited((await discord.reply_to(by_reply))["content"]) == link(conference)
 
 
+async def test_a_follow_up_with_a_new_subject_leaves_the_old_one(team, discord, running, talk):
+    async with running(*talk[0]):
+        await discord.ask(team.bob, "how much does the offsite cost?")
+        assert first_cited(await discord.ask(team.bob, "what about the conference?")) == link(talk[1][3])
+
+
 async def test_a_reply_chain_is_read(team, discord, running, llm):
     first = team.guild.post(team.ana, team.general, "The build broke on the arm runner")
     second = team.guild.post(team.olga, team.general, "Again?", reply_to=first)
@@ -70,7 +76,9 @@ async def test_new_forget_and_deleting_the_question(team, discord, running, llm,
 
         regretted = discord.say_to_bot(team.bob, "is the offsite near a casino?", team.general)
         await discord.reply_to(regretted)
+        await discord.ask(team.bob, "and how far is it?", team.general)
         await discord.ask(team.bob, "is the offsite near a vineyard?", team.general)
+        assert "deleted nothing" in await discord.ask(team.bob, "don't forget this conversation")
         team.guild.delete(regretted)
         assert "the 2 questions" in await discord.ask(team.bob, "forget our conversation")
         assert [database.holds(word) for word in ("aquarium", "casino", "vineyard")] == [False, False, True]

@@ -41,7 +41,7 @@ async def test_a_stretch_is_read_in_one_call_and_answered_from_with_none(
 
 
 async def test_history_is_told_only_as_far_as_you_may_read(team, discord, running, llm, read_by_the_model):
-    team_price = {"message": "50 euros", "topic": "price of the Team plan", "outcome": "50 euros"}
+    team_price = {"message": "50 euros", "topic": "price of the Team plan", "outcome": "50 euros", "changes": True}
     llm.script = extracting(decisions=[FRIDAY, MONDAY, PRICE, team_price])
     async with running(team.general, team.private, **llm.reading):
         _, friday = agree_on_friday(team)

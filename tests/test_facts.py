@@ -48,6 +48,12 @@ def found(text, locale="en"):
         (f"my address is {ETHEREUM[0].lower()}", {"ethereum": ETHEREUM[0]}),
         ("Ana's email is ana@example.com", {}),
         ("the server name is atlas", {}),
+        ("my son was born on 3 May 2020", {}),
+        ("don't call me Bob, and my time zone is not Lisbon", {}),
+        ("my name is Will Kim and I work in sales", {"full_name": "Will Kim"}),
+        ("my birthday is March 4 and I have 2 kids", {"birth_date": "--03-04"}),
+        ("meu idioma é português, não inglês", {"language": "pt-BR"}),
+        (f"ana@example.com is my email and Bob's wallet is {ETHEREUM[0]}", {"email": "ana@example.com"}),
     ],
 )
 def test_facts_are_found_as_people_write_them(text, facts):
@@ -82,6 +88,10 @@ def test_no_text_breaks_the_parser(parts):
         ("my address is 12 Elm Street", True),
         ("use sk-proj-" + "a1B2" * 8, True),
         ("API_KEY=" + "f00d" * 8, True),
+        ("my emial:\nana@example.com", True),
+        ("postgres://app:Tr0ub4dor@db/main", True),
+        ("my email to help@example.com bounced", False),
+        ("my phone shows error 80070005", False),
         ("ghp_" + "x9" * 18, True),
         ("support's email is help@example.com", False),
         ("the office number is 555 010 0100", False),
@@ -112,6 +122,9 @@ async def test_private_facts_are_sealed_shown_only_in_a_dm_and_never_prompted(te
         assert "0199" not in (await discord.command(team.ana, "facts show", team.general))["content"]
         assert "not told me" in await discord.ask(team.bob, "what's my phone?")
         assert "lobby" in await discord.ask(team.ana, "my phone keeps rebooting")
+        assert "did not search" in await discord.ask(team.ana, "why does the build reject sk-" + "z9" * 16)
+        for words in ("did you forget my phone?", "forget my birthday but keep my phone"):
+            await discord.ask(team.ana, words)
         assert "0199" not in "".join(map(prompt_of, llm.requests))
         assert not database.holds("010 0199")
         assert "Forgotten: Phone" in await discord.ask(team.ana, "forget my phone")

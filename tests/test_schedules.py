@@ -43,6 +43,19 @@ NOW = datetime(2026, 3, 4, 17, 12, tzinfo=NEW_YORK)  # a Wednesday; the clocks g
         ("me lembra todo dia 5 de pagar o aluguel", "pagar o aluguel", ["03-05 09:00", "04-05 09:00"]),
         ("me lembra todo dia às 8 de correr", "correr", ["03-05 08:00", "03-06 08:00"]),
         ("remind me today at 9am to wake", "wake", []),
+        ("remind me to send the monthly report on Friday", "send the monthly report", ["03-06 09:00"]),
+        ("remind me at 6pm to prepare the Friday demo", "prepare the Friday demo", ["03-04 18:00"]),
+        ("remind me tomorrow to call Bob at 5pm", "call Bob", ["03-05 17:00"]),
+        ("remind me to buy 1/2 kg of rice at 6pm", "buy 1/2 kg of rice", ["03-04 18:00"]),
+        ("remind me in an hour and a half to go", "go", ["03-04 18:42"]),
+        ("remind me in 6 months to renew", "renew", ["09-04 09:00"]),
+        ("remind me tonight at 1 to sleep", "sleep", ["03-05 01:00"]),
+        ("remind me at midnight tonight to sleep", "sleep", ["03-05 00:00"]),
+        ("remind me every Thursday to Monday at 7 to run", "run", ["03-05 07:00", "03-06 07:00", "03-07 07:00"]),
+        ("me lembra às 18h de pedir a segunda via", "pedir a segunda via", ["03-04 18:00"]),
+        ("me lembra daqui a 1h30 do forno", "forno", ["03-04 18:42"]),
+        ("me lembra amanhã às duas da tarde de sair", "sair", ["03-05 14:00"]),
+        ("me lembra amanhã às 8 e meia de sair", "sair", ["03-05 08:30"]),
     ],
 )
 def test_a_time_is_read_out_of_a_sentence(text, rest, times):
@@ -93,6 +106,25 @@ def test_a_daily_time_comes_once_a_day_across_a_change_of_the_clocks(clock, star
         days.append(local.toordinal())
         assert local.time() == clock or (local.day, clock.hour, local.hour) == (8, 2, 3)
     assert days == list(range(days[0], days[0] + 5))
+
+
+@pytest.mark.parametrize(
+    "when", ["every day except Sunday", "at 3pm EST", "next week on Tuesday", "daily at 9 and 17", "at 25"]
+)
+def test_a_time_that_is_only_partly_understood_is_not_guessed(when):
+    assert wording.read(f"remind me {when} to run", "en").rule is None
+
+
+async def test_what_a_reminder_is_about_does_not_change_its_route_and_is_sealed_if_private(
+    team, discord, running, database
+):
+    async with running():
+        assert "I will send you a DM" in await discord.ask(
+            team.bob, "remind me in 2 hours that my phone is 555 010 0177"
+        )
+        assert "found nothing" in await discord.ask(team.bob, "remind me what we decided on Monday")
+        assert "555 010 0177" in (await discord.command(team.bob, "schedule list"))["content"]
+    assert not database.holds("010 0177")
 
 
 def come_due(database):

@@ -81,7 +81,7 @@ class Reading:
             now = first_id_at(datetime.now(UTC))
             await self._db.run("INSERT INTO reading (first_id) VALUES (%s) ON CONFLICT DO NOTHING", [now])
         else:
-            await self._db.run("DELETE FROM reading; DELETE FROM unread")
+            await self._db.run("DELETE FROM reading")
 
     async def estimate(self, start: datetime, end: datetime) -> Estimate:
         query = f"SELECT count(*), sum(least(length(text), 1000) + length(author) + 45) FROM messages WHERE {_BETWEEN}"

@@ -67,7 +67,7 @@ def _vocabulary(key: str) -> frozenset[str]:
 def is_follow_up(text: str) -> bool:
     """Whether it leans on what came before, as "why?", "and the price?" and "who owns it?" do."""
     typed, terms = words(text), len(term_ids(text))
-    continues = any(typed[: len(opening := words(phrase))] == opening for phrase in say.everywhere("words.continuing"))
+    continues = fold(text).startswith(tuple(f"{fold(phrase)} " for phrase in say.everywhere("words.continuing")))
     refers = not _vocabulary("referring").isdisjoint(typed) or _vocabulary("pointing") & set(typed[-1:])
     return bool(not terms or (continues and terms <= 4) or (refers and terms <= 3))
 

@@ -7,6 +7,7 @@ from bot.language.terms import fold
 
 EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+"
 PHONE = r"(?<![\w.])\+?\(?\d(?:[ .()-]{0,2}\d){6,14}(?!\w)"
+WALLET = r"\b(?:0x[0-9a-zA-Z]{20,70}|(?i:bc1[a-z0-9]{20,80})|[13][a-zA-Z0-9]{25,34})\b"
 
 _MIXED = r"(?=[\w-]{0,80}\d)(?=[\w-]{0,80}[a-zA-Z])"  # which a placeholder such as YOUR_KEY_HERE is not
 _KEY = re.compile(
@@ -15,6 +16,7 @@ _KEY = re.compile(
         (?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|hf_|gsk_|xai-|npm_|pypi-|whsec_|AIza|SG\.)
         {_MIXED}[\w-]{{20,}}
     | \b(?:AKIA|ASIA)[A-Z0-9]{{16}}\b
+    | ://[^\s:/@]{{1,64}}:(?!(?i:pass|pwd|secret)|[<$*{{x])[^\s/@]{{6,64}}@  # a password in a URL
     | -----BEGIN[ A-Z]{{0,20}}PRIVATE\ KEY
     | (?<![\w-])eyJ[\w-]{{10,}}\.[\w-]{{10,}}\.[\w-]{{10,}}  # JWT
     | (?<![\w-])[MNO][\w-]{{22,27}}\.[\w-]{{6}}\.[\w-]{{27,}}  # Discord
@@ -26,12 +28,14 @@ _KEY = re.compile(
     re.VERBOSE,
 )
 # Nearly every message fails these two quick looks, which keeps imports fast.
-_LONG_RUN = re.compile(r"[\w-]{20}|PRIVATE KEY")
+_LONG_RUN = re.compile(r"[\w-]{20}|PRIVATE KEY|://[^/@]{1,130}@")
 _DETAIL = re.compile(r"[0-9]|\w@\w")
-_STREET = r"(?:\d{1,5}[a-z]?,? [a-z]{2,} [a-z]{2,}|[a-z][a-z .]{3,60},? (?:n[o.]{0,2} ?)?\d{1,5}\b(?![.:]\d))"
+_STREET = (
+    r"(?:\d{1,5}[a-z]?,? [a-z]{2,} [a-z]{2,}|(?:n?[ao] )?(?:rua|r\.|av|alameda|travessa|estrada|praca)[a-z ,.]{3,60}\d)"
+)
 _OWN_DETAILS = re.compile(
     "|".join(fold(form) for form in say.everywhere("own_details"))
-    .replace("<gap>", r"[^.!?\n]{0,30}?")
+    .replace("<gap>", rf"(?:\W{{1,3}}(?:{'|'.join(map(fold, say.everywhere('connectors')))})\b){{0,4}}\W{{0,3}}?")
     .replace("<email>", EMAIL)
     .replace("<phone>", rf"(?!\d{{4}}-\d\d-\d\d\b){PHONE}")
     .replace("<street>", _STREET)
@@ -41,3 +45,11 @@ _OWN_DETAILS = re.compile(
 def must_be_withheld(text: str) -> bool:
     has_key = _LONG_RUN.search(text) and _KEY.search(text)
     return bool(has_key or (_DETAIL.search(text) and _OWN_DETAILS.search(fold(text))))
+
+
+def is_private(text: str) -> bool:
+    """Also true of a wallet or one's own birth date. The archive may hold those; the bot's notes may not."""
+    dates = "|".join(map(fold, say.everywhere("own_dates")))
+    return must_be_withheld(text) or bool(
+        re.search(WALLET, text) or re.search(rf"\b(?:{dates})\b.{{0,30}}\d", fold(text))
+    )

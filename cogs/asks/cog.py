@@ -1,5 +1,7 @@
 """What the asks offer."""
 
+import asyncio
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -13,15 +15,17 @@ from bot.answering.citations import Citations
 from bot.answering.reading import Stretch
 from bot.app import App
 from bot.cog import Cog, CogSettings, action, command, intent, job, listener, reader
-from bot.contracts import Gone, Hidden, Point
+from bot.contracts import Gone, Hidden, Point, Unavailable
 from bot.language.locales import day
 from bot.language.markdown import MESSAGE_LINK, escape
 from bot.language.periods import Period
 from bot.language.terms import term_ids
-from bot.messages import Reacted, first_id_at
+from bot.messages import Reacted, digest, first_id_at
 from bot.turn import Button, Reply, Request
 from cogs.asks.assignees import assignee
 from cogs.asks.ledger import IS_OPEN, Ask, Ledger
+
+log = logging.getLogger(__name__)
 
 _DONE = "✅"
 _MOST_SHOWN = 15
@@ -135,8 +139,14 @@ class Asks(Cog):
             asks = [a for a in await self._open(request) if (a.message.id, a.assignee.id) == (message_id, account_id)]
             reply = self._listing(request, "news", asks)
             if asks and request.now - asks[0].message.sent_at < _NEWS_FOR and await self.app.may_show(request, reply):
-                with suppress(Hidden, Gone):  # their DMs are closed
-                    await platform.deliver(request, reply, f"a{message_id}")
+                try:
+                    await platform.deliver(request, reply, f"{digest(f'{message_id} {account_id}'):x}")
+                except (Hidden, Gone):
+                    pass  # their DMs are closed
+                except Unavailable as error:
+                    log.warning("A notification failed and will be tried again: %s", error)
+                    await asyncio.sleep(5)
+                    continue
             query = (
                 "INSERT INTO ask_notices SELECT id, %s FROM messages WHERE id = %s FOR KEY SHARE ON CONFLICT DO NOTHING"
             )

@@ -75,7 +75,9 @@ class CatchUp(Cog):
         if self.app.models.extraction:
             summed = await self._summaries.of(request.scope, messages)
             answered = {message.reply_to for message in messages}
-            points += [p for p in summed.points if not (p.section == "question" and p.message.id in answered)]
+            logged = {point.message.id for point in points}
+            fresh = {(p.message.id, p.section): p for p in summed.points if p.message.id not in logged}.values()
+            points += [p for p in fresh if not (p.section == "question" and p.message.id in answered)]
             left = summed.left
             notes += [self.say(locale, "unsummarised", count=len(left))] * bool(left)
         heading = self.say(locale, "heading", count=len(messages), start=start, end=end)
@@ -95,9 +97,8 @@ class CatchUp(Cog):
 
     async def _write(self, request: Request, lines: list[str], points: list[Point], unread: list[Message]) -> Reply:
         locale, cite, reader = request.locale, Citations(), self.app.reader
-        unique = list({point.message.id: point for point in reversed(points)}.values())  # a log's line comes first
         names = await reader.channel_names(
-            request.scope.narrowed({m.channel_id for m in (*unread, *(p.message for p in unique))})
+            request.scope.narrowed({m.channel_id for m in (*unread, *(p.message for p in points))})
         )
 
         async def line(message: Message, text: str, record: int | None = None, note: str = "") -> str:
@@ -106,7 +107,7 @@ class CatchUp(Cog):
             return f"- {quoted_line(text, '', 200)} ({where}) {cite(message, record)}"
 
         for section in get_args(Section):
-            found = sorted((p for p in unique if p.section == section), key=lambda p: (-p.weight, -p.message.id))
+            found = sorted((p for p in points if p.section == section), key=lambda p: (-p.weight, -p.message.id))
             if found:
                 shown = sorted(found[:_IN_A_SECTION], key=lambda point: point.message.id)
                 lines += ["", f"**{self.say(locale, f'sections.{section}')}**"]

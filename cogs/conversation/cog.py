@@ -10,6 +10,7 @@ from bot.access.scope import Person, Place
 from bot.app import App
 from bot.cog import Cog, CogSettings, action, after, before, command, intent, job, listener
 from bot.language.markdown import escape, excerpt
+from bot.language.orders import is_order
 from bot.language.question import is_follow_up
 from bot.language.terms import term_ids, words
 from bot.messages import ChannelDeleted, Deleted, Said
@@ -70,7 +71,7 @@ class Conversation(Cog):
         turn = await self._turns.question(request, int(argument))
         if turn is None:
             return Reply(self.say(request.locale, "forgotten"))
-        earlier = Earlier(turn.subject.removesuffix(turn.question).strip())
+        earlier = Earlier(turn.subject.removesuffix(turn.question).strip(), continues=(turn.record,))
         return await self.app.answer(replace(request, text=turn.question, earlier=earlier, repeated=True))
 
     @action(shown="publicly")
@@ -101,11 +102,11 @@ class Conversation(Cog):
         return await self.new(request)
 
     @intent(personal=True)
-    async def forget_conversation(self, request: Request) -> Reply | None:
-        said = set(words(request.text))
-        if said.isdisjoint(words(" ".join(self.say.everywhere("forgetting")))):
-            return None  # nothing is deleted on the router's guess alone
-        return await self.forget(request, not said.isdisjoint(words(" ".join(self.say.everywhere("everywhere")))))
+    async def forget_conversation(self, request: Request) -> Reply:
+        if not is_order(request.text, self.say.everywhere("forgetting")):
+            return Reply(self.say(request.locale, "how_to_forget"))
+        everywhere = set(words(request.text)) & set(words(" ".join(self.say.everywhere("everywhere"))))
+        return await self.forget(request, bool(everywhere))
 
     @listener
     async def question_gone(self, event: Deleted | Said | ChannelDeleted) -> None:

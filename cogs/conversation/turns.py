@@ -51,16 +51,16 @@ class Turns:
         async with self._db.transaction():
             if await self._db.value("SELECT true FROM deleted_messages WHERE id = %s", [request.id]):
                 raise SourceGone  # the question was deleted while it was being answered
-            record = await self._app.provenance.derive(reply.sources, owner=request.person if place.private else None)
+            owner = request.person if place.private else None
+            record = await self._app.provenance.derive(reply.sources, request.earlier.continues, owner)
             row = [record, person_id, place.channel_id, place.private, request.id, reply.answers, subject]
             await self._db.run("INSERT INTO turns VALUES (%s, %s, %s, %s, %s, %s, %s, %s)", [*row, answer * is_of_use])
         return record
 
     async def latest(self, request: Request, count: int) -> list[Turn]:
         """Of this person in this place, oldest first."""
-        return (await self._read(request, f"{_THEIRS_HERE} AND NOT closed ORDER BY derived_id DESC LIMIT {count}"))[
-            ::-1
-        ]
+        newest_first = await self._read(request, f"{_THEIRS_HERE} AND NOT closed ORDER BY 1 DESC LIMIT {count}")
+        return newest_first[::-1]
 
     async def replied_to(self, request: Request) -> list[Turn]:
         """The turn, anyone's, whose answer the request replies to."""
@@ -81,6 +81,7 @@ class Turns:
             "WHERE last_turn = ANY(%s::bigint[]) AND channel_ids <@ %s::bigint[] ORDER BY last_turn DESC LIMIT 1",
             [[turn.record for turn in turns], request.scope.sql],
         )
+        continues = (turns[-1].record,) if subject else ()
         record, summed_up_to, summary = summaries[0] if summaries else (0, 0, "")
         turns = [turn for turn in turns if turn.record > summed_up_to]
         answered = turns[-RECENT:]
@@ -91,7 +92,7 @@ class Turns:
         for turn in turns[-RECENT - _COMPACTED_AT_ONCE :]:
             lines.append(f"They asked: {excerpt(' '.join(turn.question.split()), '', 150)}")
             lines += [f"You said: {turn.answer}"] * (turn in answered and bool(turn.answer))
-        return Earlier(subject, "\n".join(lines), tuple(sources))
+        return Earlier(subject, "\n".join(lines), tuple(sources), continues)
 
     async def compact(self, request: Request) -> None:
         """Sums up all but the recent turns, once several have gone unsummed. Raises ModelFailed and SourceGone."""

@@ -16,6 +16,7 @@ from bot.language.markdown import quoted_line
 from bot.language.periods import Period
 from bot.language.question import Question
 from bot.language.terms import term_ids
+from bot.messages import Message
 from bot.turn import Button, File, Reply, Request
 from cogs.decisions.log import Decision, DecisionLog, History, histories
 
@@ -55,19 +56,20 @@ class Decisions(Cog):
         held = await self.app.archive.messages(request.scope, [message_id for _, message_id in request.quoted])
         if not held:
             return Reply(self.say(request.locale, "not_archived"))
-        if any(mark == "struck" and by != request.person.id for by, mark in await self._log.marks(held[0])):
+        if any(mark == "struck" for _, mark in await self._log.marks(held[0])) and not self._has_a_say(
+            request, held[0]
+        ):
             return Reply(self.say(request.locale, "was_struck"))
+        await self._log.reinstate(held[0])
         await self._log.mark(held[0], request.person, "recorded")
-        await self._log.forget_proposals(held[0])
         return Reply(self.say(request.locale, "recorded"))
 
     @action(shown="privately")
     async def report_decision(self, request: Request, argument: str) -> Reply:
         """Those with a say in it strike it out. Anyone else can only dispute it."""
         for message in await self.app.archive.messages(request.scope, [int(argument)]):
-            person, server = request.person, self.app.directory.servers.get(message.server_id)
-            moderates = person == OPERATOR or (server and server.can(person.id, MANAGE_MESSAGES, message.channel_id))
-            if moderates or person.id == message.author_id:
+            person = request.person
+            if self._has_a_say(request, message):
                 outcome = "struck"
             elif (person.id, "recorded") in await self._log.marks(message):
                 await self._log.unrecord(message, person)
@@ -93,6 +95,11 @@ class Decisions(Cog):
             for d in await self._log.read(request.scope, request.person)
             if d.message.channel_id in scope and d.message.sent_at in period
         ]
+
+    def _has_a_say(self, request: Request, message: Message) -> bool:
+        person, server = request.person, self.app.directory.servers.get(message.server_id)
+        moderates = server is not None and server.can(person.id, MANAGE_MESSAGES, message.channel_id)
+        return moderates or person == OPERATOR or person.id == message.author_id
 
     async def _find(self, request: Request) -> list[History]:
         question = await self.app.reader.read(request, about_talk=True)

@@ -3,19 +3,21 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
 from bot.access.scope import Person, Scope
 from bot.app import App
+from bot.language.locales import DEFAULT, function_words, locale_of
 from bot.language.markdown import excerpt
-from bot.language.terms import announces_change, term_ids, words
+from bot.language.terms import announces_change, fold, stem, term_ids, words
 from bot.messages import Message
 from bot.models.encoder import Floats
 from bot.storage.archive import message_from, qualified
 from bot.storage.provenance import SourceGone
 
-_SAME_TOPIC, _SAME_IF_CHANGED, _ABOUT = 0.85, 0.6, 0.55  # likenesses
+_TRANSLATED, _SAME_IF_CHANGED, _ABOUT = 0.8, 0.6, 0.55  # likenesses
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,8 @@ class DecisionLog:
         query = "SELECT true FROM decision_proposals JOIN deleted_messages ON id = proposal_id WHERE message_id = %s"
         return not await self._db.value(query, [message.id])
 
-    async def forget_proposals(self, message: Message) -> None:
+    async def reinstate(self, message: Message) -> None:
+        await self._db.run("DELETE FROM decision_marks WHERE message_id = %s AND mark = 'struck'", [message.id])
         await self._db.run("DELETE FROM decision_proposals WHERE message_id = %s", [message.id])
 
     async def mark(self, message: Message, person: Person, mark: str) -> None:
@@ -138,24 +141,40 @@ def _unpacked(vector: bytes) -> Floats:
 
 def histories(found: list[Decision], among: list[Decision]) -> Iterator[History]:
     """Each found decision with what it replaced and what replaced it, once."""
-    told: set[Decision] = set()
-    vectors = np.array([decision.vector for decision in among])
-    for decision in found:
-        if decision not in told:
-            likenesses = vectors @ decision.vector
-            near = [(among[at], likenesses[at]) for at in np.flatnonzero(likenesses >= _SAME_IF_CHANGED)]
-            line = [other for other, likeness in near if other not in told and _same_matter(decision, other, likeness)]
-            told.update(line)
+    wanted = set(found)
+    for line in _lines(among[::-1]):
+        if not wanted.isdisjoint(line):
             # Saying the same again changes nothing: the first to say it stands.
-            older = [*(words(step.outcome) for step in line[1:]), None]
-            yield [step for step, outcome in zip(line, older, strict=True) if words(step.outcome) != outcome]
+            yield [next(same) for _, same in groupby(line, lambda step: words(step.outcome))][::-1]
 
 
-def _same_matter(one: Decision, other: Decision, likeness: float) -> bool:
-    if one is other or one.message.id == other.message.id or one.message.server_id != other.message.server_id:
-        return one is other
-    newer = max(one, other, key=lambda decision: decision.message.id)
-    ours, theirs = set(term_ids(one.topic)), set(term_ids(other.topic))
-    # "Price of the Pro plan" and "price of the Team plan" are very alike, and each has a word that the other lacks.
-    rivals = bool(ours - theirs and theirs - ours)
-    return (likeness >= _SAME_TOPIC and not rivals) or (newer.changes and (likeness >= _SAME_TOPIC or not rivals))
+def _lines(oldest_first: list[Decision]) -> list[list[Decision]]:
+    """A decision follows on from one with the same topic or, if it says that it changes one, from the likeliest."""
+    vectors, subjects = np.array([d.vector for d in oldest_first]), [_subject(d.topic) for d in oldest_first]
+    line_of: list[list[Decision]] = []
+    by_subject: dict[tuple[int, frozenset[str]], list[Decision]] = {}
+    for at, (decision, subject) in enumerate(zip(oldest_first, subjects, strict=True)):
+        server_id = decision.message.server_id
+        line = by_subject.get((server_id, subject)) if subject else None
+        if line is None and decision.changes:
+            likenesses = vectors[:at] @ decision.vector
+            near = sorted(np.flatnonzero(likenesses >= _SAME_IF_CHANGED).tolist(), key=lambda n: -likenesses[n])
+            near = [n for n in near if oldest_first[n].message.server_id == server_id]
+            line = next((line_of[n] for n in near if _may_be_one(subject, subjects[n], likenesses[n])), None)
+        if line is None or line[-1].message.id == decision.message.id:
+            line = []
+        line.append(decision)
+        line_of.append(line)
+        by_subject[server_id, subject] = line
+    return list({id(line): line for line in line_of}.values())
+
+
+def _subject(topic: str) -> frozenset[str]:
+    """Only its own language's small words are dropped: "pro" is one in Portuguese, and a plan in English."""
+    small = set(map(fold, function_words(locale_of(topic, DEFAULT))))
+    return frozenset(stem(word) for word in words(topic) if word not in small)
+
+
+def _may_be_one(ours: frozenset[str], theirs: frozenset[str], likeness: float) -> bool:
+    """Not if each has a word that the other lacks, as the Pro plan and the Team plan do, unless it is a translation."""
+    return ours <= theirs or theirs <= ours or (ours.isdisjoint(theirs) and likeness >= _TRANSLATED)

@@ -12,6 +12,7 @@ from bot.app import App
 from bot.cog import Cog, CogSettings, action, before, command, intent
 from bot.language.locales import listing
 from bot.language.markdown import escape
+from bot.language.orders import is_order
 from bot.language.terms import words
 from bot.language.zones import zone_name
 from bot.turn import Button, Reply, Request
@@ -80,31 +81,10 @@ class Facts(Cog):
         return Reply("\n".join(lines + [self.say(locale, "ask_in_dm")] * (len(shown) < len(kinds or Kind))))
 
     @intent(personal=True)
-    async def forget_this(self, request: Request) -> Reply | None:
-        said, kinds = set(words(request.text)), kinds_named(request.text)
-        if said.isdisjoint(words(" ".join(self.say.everywhere("forgetting")))):
-            return None  # nothing is deleted on the router's guess alone
-        if not kinds:
-            button = Button(self.say(request.locale, "forget_all"), "forget_fact", "all", dangerous=True)
-            return Reply(self.say(request.locale, "forget_what"), buttons=(button,))
-        facts = await self._store.of(request.person, kinds)
-        wallets = [fact for fact in facts if fact.kind.is_wallet]
-        ends = [word for word in said if re.fullmatch(r"(?=.*\d)\w{3,}|[a-f]{4,}", word)]
-        meant = [
-            w
-            for w in wallets
-            if any((w.value or "").lower().endswith(end) or (w.value or "").lower().startswith(end) for end in ends)
-        ]
-        every = not said.isdisjoint(words(" ".join(self.say.everywhere("every"))))
-        if len(meant) == 1 or every or (len(wallets) <= 1 and not ends):
-            return await self._forget(request, [f for f in facts if not (meant and f in wallets) or f in meant])
-        await self._store.forget([fact for fact in facts if fact not in wallets])
-        if request.place.server_id is not None:
-            return Reply(self.say(request.locale, "which_in_dm"))
-        buttons = [
-            Button(f"…{(w.value or '?')[-6:]}", "forget_fact", str(w.id), dangerous=True) for w in meant or wallets
-        ]
-        return Reply(self.say(request.locale, "which_wallet" if buttons else "unknown"), buttons=tuple(buttons))
+    async def forget_this(self, request: Request) -> Reply:
+        if not is_order(request.text, self.say.everywhere("forgetting")):
+            return Reply(self.say(request.locale, "how_to_forget"))
+        return await self.facts_forget(request, request.text)
 
     @action()
     async def forget_fact(self, request: Request, argument: str) -> Reply:
@@ -123,8 +103,23 @@ class Facts(Cog):
 
     @command(group="facts")
     async def facts_forget(self, request: Request, which: str = "") -> Reply:
-        text = f"{self.say.lines(request.locale, 'forgetting')[0].split()[0]} {which}"
-        return await self.forget_this(replace(request, text=text)) or Reply(self.say(request.locale, "not_understood"))
+        if not (kinds := kinds_named(which)):
+            button = Button(self.say(request.locale, "forget_all"), "forget_fact", "all", dangerous=True)
+            return Reply(self.say(request.locale, "forget_what"), buttons=(button,))
+        facts, said = await self._store.of(request.person, kinds), set(words(which))
+        wallets, others = [f for f in facts if f.kind.is_wallet], [f for f in facts if not f.kind.is_wallet]
+        ends = tuple(word for word in said if re.fullmatch(r"(?=.*\d)\w{3,}|[a-f]{4,}", word))
+        meant = [
+            w for w in wallets if not ends or (held := (w.value or "").lower()).endswith(ends) or held.startswith(ends)
+        ]
+        every = not said.isdisjoint(words(" ".join(self.say.everywhere("every"))))
+        if len(meant) <= 1 or every:
+            return await self._forget(request, [*others, *meant])
+        await self._store.forget(others)
+        if request.place.server_id is not None:
+            return Reply(self.say(request.locale, "which_in_dm"))
+        buttons = [Button(f"…{(w.value or '?')[-6:]}", "forget_fact", str(w.id), dangerous=True) for w in meant]
+        return Reply(self.say(request.locale, "which_wallet"), buttons=tuple(buttons))
 
     async def _forget(self, request: Request, facts: list[Fact]) -> Reply:
         await self._store.forget(facts)

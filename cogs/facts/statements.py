@@ -1,14 +1,15 @@
 """Finds the facts in what a person says of themselves, and the kinds that a question names."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 
 from bot.language.locales import LOCALES
-from bot.language.secrets import EMAIL
+from bot.language.secrets import EMAIL, PHONE, WALLET
 from bot.language.terms import fold_in_place
-from cogs.facts.values import WALLET, Kind, parse, say
+from cogs.facts.values import Kind, parse, say
 
 _WORD = re.compile(r"(?<![\w@./+-])[a-z]{4,}(?![\w@/]|\.\w)")
 _WALLETS = "wallets"
@@ -56,26 +57,35 @@ def _respelled(text: str) -> tuple[str, str]:
 
 
 def statements(text: str, locale: str) -> list[Statement]:
-    typed, folded = _respelled(text)
-    labels, found = list(_labels().finditer(folded)), []
-    ends = [label.start() for label in labels[1:]] + [len(typed)]
-    trailing = re.compile(rf"(?:[\s,;.!]|\b(?:{_either('joining')})\b)*$")
-    said = []
-    for label, end in zip(labels, ends, strict=False):
-        cut = trailing.search(folded, max(label.end(), end - 60), end)
-        said.append((label, typed[label.end() : cut.start() if cut else end].strip()))
+    # "ana@example.com is my email" is turned the usual way round.
+    turned = re.sub(rf"({EMAIL}|{PHONE}|{WALLET}) (?:is|é o|é a|é) ((?:my|meu|minha) [\w-]+)", r"\2: \1", text)
+    said, found = list(_said(*_respelled(turned))), []
     # A language that is given in the same breath decides how a date is read.
     locale = (
-        next((parse(Kind.LANGUAGE, v, locale) for label, v in said if label.lastgroup == Kind.LANGUAGE), None) or locale
+        next((parse(Kind.LANGUAGE, value, locale) for name, value in said if name == Kind.LANGUAGE), None) or locale
     )
-    for label, value in said:
-        if label.lastgroup == _WALLETS and not WALLET.search(typed) and value[:2] in ("0x", "bc"):
+    for name, value in said:
+        wallets = re.findall(WALLET, value) if name in (_WALLETS, Kind.ADDRESS) else []
+        found += [Statement(_chain(wallet), parse(_chain(wallet), wallet, locale)) for wallet in wallets]
+        if name == _WALLETS and not wallets and value[:2] in ("0x", "bc"):
             found.append(Statement(_chain(value), None))
-        elif label.lastgroup != _WALLETS and value and not WALLET.match(value):
-            found.append(_statement(Kind(label.lastgroup or ""), value, locale))
-    if any(label.lastgroup in (_WALLETS, Kind.ADDRESS) for label in labels) or _WALLETS in _named(folded):
-        found += [Statement(_chain(one), parse(_chain(one), one, locale)) for one in WALLET.findall(typed)]
+        elif name != _WALLETS and not wallets:
+            found.append(_statement(Kind(name), value, locale))
     return list(dict.fromkeys(found))
+
+
+def _said(typed: str, folded: str) -> Iterator[tuple[str, str]]:
+    """Each label that is not denied, with its value: up to the next label or clause."""
+    labels = list(_labels().finditer(folded))
+    ending = re.compile(rf"\b(?:{_either('clauses')})\b|$")
+    trailing, denial = re.compile(rf"(?:[\s,;.!]|\b(?:{_either('joining')})\b)*$"), rf"(?:{_either('denials')})"
+    for label, limit in zip(labels, [*(label.start() for label in labels[1:]), len(typed)], strict=False):
+        end = clause.start() if (clause := ending.search(folded, label.end(), limit)) else limit
+        end = cut.start() if (cut := trailing.search(folded, max(label.end(), end - 60), end)) else end
+        value = typed[label.end() : end].strip()
+        before, after = folded[max(0, label.start() - 20) : label.start()], folded[label.end() : end]
+        if value and not (re.search(rf"\b{denial} +$", before) or re.match(rf"{denial}\b", after)):
+            yield label.lastgroup or "", value
 
 
 def _statement(kind: Kind, value: str, locale: str) -> Statement:
@@ -107,7 +117,7 @@ def kinds_named(text: str) -> list[Kind]:
     kinds += [
         kind for kind in Kind if not kind.is_wallet and re.search(rf"\b(?:{_either(f'questions.{kind}')})\b", folded)
     ]
-    if _WALLETS in _named(folded) or WALLET.search(text):
+    if _WALLETS in _named(folded) or re.search(WALLET, text):
         chains = {Kind.ETHEREUM: r"\b(?:eth|0x)", Kind.BITCOIN: r"\b(?:btc|bitcoin|bc1)"}
         kinds += [kind for kind, pattern in chains.items() if re.search(pattern, folded)] or chains
     return list(dict.fromkeys(kinds))

@@ -21,7 +21,6 @@ from bot.language.zones import zone_named
 
 say = Texts("cogs.facts")
 
-WALLET = re.compile(r"\b(?:0x[0-9a-zA-Z]{20,70}|(?i:bc1[a-z0-9]{20,80})|[13][a-zA-Z0-9]{25,34})\b")
 _LONGEST_NAME, _LONGEST_ADDRESS = 80, 200
 
 
@@ -56,7 +55,11 @@ def _name(text: str) -> str | None:
     name = re.split(r"[,;!\n]|(?<=\w\w\w)\. ", text)[0].strip(" .\"'“”")
     parts = name.split()
     # "Call me when it is done" and "my name is on the list" give no name.
-    is_name = 0 < len(parts) <= 8 and fold(parts[0]) not in STOP_WORDS and re.fullmatch(r"[^\W\d][\w .'’-]*", name)
+    is_name = (
+        0 < len(parts) <= 8
+        and (name[0].isupper() or fold(parts[0]) not in STOP_WORDS)
+        and re.fullmatch(r"[^\W\d][\w .'’-]*", name)
+    )
     return " ".join(parts) if is_name and len(name) <= _LONGEST_NAME and fold(name) not in _no_names() else None
 
 
@@ -81,6 +84,7 @@ def _address(text: str) -> str | None:
 def _birth_date(text: str, locale: str) -> str | None:
     """YYYY-MM-DD, or --MM-DD with no year. 03/04 is in the order of the person's language."""
     parts = [re.sub(r"^(\d+)(?:st|nd|rd|th|o)$", r"\1", word) for word in words(text)[:7]]
+    parts = ["1" if part in words(" ".join(say.everywhere("first"))) else part for part in parts]
     numbers, named = [part for part in parts if part.isdecimal()], [months()[p] for p in parts if p in months()]
     years = [number for number in numbers if len(number) == 4]
     rest = [int(number) for number in numbers if len(number) <= 2]
@@ -101,9 +105,8 @@ def _birth_date(text: str, locale: str) -> str | None:
 
 
 def _language(text: str) -> str | None:
-    said = set(words(text)[:3])
     known_as = {code: set(words(" ".join(say.everywhere(f"languages.{code}")))) for code in LOCALES}
-    return next((code for code in LOCALES if said & known_as[code]), None)
+    return next((code for word in words(text)[:3] for code in LOCALES if word in known_as[code]), None)
 
 
 def _zone(text: str) -> str | None:

@@ -8,10 +8,12 @@ from zoneinfo import ZoneInfo
 
 from bot.access.scope import DM, Person, Place
 from bot.app import App
+from bot.language.secrets import is_private
+from bot.storage.sealing import Seal
 from cogs.schedules.rule import Rule
 
 _SELECT = """
-    SELECT a.id, server_id, channel_id, is_reminder, text, locale, rule, zone, created_at, due_at, ran_at,
+    SELECT a.id, server_id, channel_id, is_reminder, text, sealed, locale, rule, zone, created_at, due_at, ran_at,
            failures, paused, noted, s.id
     FROM schedules s JOIN accounts a ON a.person_id = s.person_id AND platform = 'discord'
 """
@@ -37,14 +39,21 @@ class Schedule:
 
 class Book:
     def __init__(self, app: App) -> None:
-        self._db, self._people = app.db, app.archive.people
+        self._db, self._people, self._seal = app.db, app.archive.people, app.seal
 
     async def add(self, s: Schedule) -> int:
-        what = [s.is_reminder, s.text, s.locale, s.rule.model_dump_json(exclude_defaults=True)]
+        sealed = is_private(s.text)
+        what = [
+            s.is_reminder,
+            self._seal.close(s.text) if sealed else s.text,
+            sealed,
+            s.locale,
+            s.rule.model_dump_json(exclude_defaults=True),
+        ]
         query = """
             INSERT INTO schedules
-                (person_id, server_id, channel_id, is_reminder, text, locale, rule, zone, created_at, due_at)
-            VALUES (%s, %s, %s, %s, %s, %s, %s::jsonb, %s, %s, %s) RETURNING id
+                (person_id, server_id, channel_id, is_reminder, text, sealed, locale, rule, zone, created_at, due_at)
+            VALUES (%s, %s, %s, %s, %s, %s, %s, %s::jsonb, %s, %s, %s) RETURNING id
         """
         where = [await self._people.id_of(s.owner), s.place.server_id, s.place.channel_id or None]
         return int(await self._db.value(query, [*where, *what, s.zone and s.zone.key, s.created_at, s.due_at]))
@@ -78,11 +87,12 @@ class Book:
         await self._db.run("DELETE FROM schedules WHERE due_at IS NULL AND created_at < now() - interval '1 day'")
 
     async def _read(self, condition: str, argument: int) -> list[Schedule]:
-        return [_schedule(row) for row in await self._db.rows(f"{_SELECT} {condition}", [argument])]
+        return [_schedule(row, self._seal) for row in await self._db.rows(f"{_SELECT} {condition}", [argument])]
 
 
-def _schedule(row: Sequence[Any]) -> Schedule:
-    owner, server_id, channel_id, is_reminder, text, locale, rule, zone, *state = row
+def _schedule(row: Sequence[Any], seal: Seal) -> Schedule:
+    owner, server_id, channel_id, is_reminder, text, sealed, locale, rule, zone, *state = row
+    text = (seal.open(text) or "…") if sealed else text
     place = Place(server_id, channel_id, private=False) if server_id else DM
     timing = Rule.model_validate(rule), zone and ZoneInfo(zone)
     return Schedule(Person(owner, ""), place, is_reminder, text, locale, *timing, *state)

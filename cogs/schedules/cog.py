@@ -36,12 +36,20 @@ class Schedules(Cog):
         if len(request.text) > 2 * LONGEST_TEXT:
             return Reply(self.say(request.locale, "too_long", limit=LONGEST_TEXT))
         worded = wording.read(request.text, request.locale)
+        if worded.is_question:
+            return None
         if worded.rule is None:
-            # "Remind me what the launch date is" is a question.
-            return None if wording.is_question(worded.rest) else Reply(self.say(request.locale, "when"))
-        return await self._set(
-            request, worded.rule, worded.rest or self.say(request.locale, "no_text"), is_reminder=True
-        )
+            return Reply(self.say(request.locale, "when"))
+        text = worded.rest or self.say(request.locale, "no_text")
+        return await self._set(request, worded.rule, text, is_reminder=True)
+
+    @claim
+    async def surely_a_reminder(self, request: Request) -> Reply | None:
+        """What it is to be about may look to the router like anything: "remind me at 5 that my phone is…"."""
+        opening = request.text[:LONGEST_TEXT]
+        if wording.says_remind_me(opening[:60]) and wording.read(opening, request.locale).is_beside:
+            return await self.remind_me(request)
+        return None
 
     @intent(personal=True)
     async def ask_regularly(self, request: Request) -> Reply | None:
@@ -78,6 +86,8 @@ class Schedules(Cog):
         at = f"{at}:00" if at.strip().isdecimal() else at
         rule = wording.read(at[:LONGEST_TEXT], request.locale).rule if at else Rule(clock=time(9))
         if rule is None or not rule.needs_zone or rule.day or rule.days_ahead is not None or (at and every == "hour"):
+            return Reply(self.say(request.locale, "which_time"))
+        if rule.weekdays and every == "day" and len(rule.weekdays) == 1:
             return Reply(self.say(request.locale, "which_time"))
         weekdays = rule.weekdays or (request.now.weekday(),) * (every == "week")
         rule = (
@@ -155,7 +165,9 @@ class Schedules(Cog):
 
     async def _set(self, request: Request, rule: Rule, text: str, *, is_reminder: bool, place: Place = DM) -> Reply:
         locale, held = request.locale, await self._book.of(request.person)
-        zone = request.own_zone or next((schedule.zone for schedule in held[::-1] if schedule.zone), None)
+        zone = request.own_zone
+        if not any(isinstance(cog, Profile) for cog in self.app.declared.cogs):  # then nothing else keeps it
+            zone = next((schedule.zone for schedule in held[::-1] if schedule.zone), None)
         schedule = Schedule(request.person, place, is_reminder, text, locale, rule, zone, datetime.now(UTC))
         problems = {
             "not_here": self.app.platform is None,

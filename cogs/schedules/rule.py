@@ -18,6 +18,7 @@ class Rule(BaseModel, frozen=True):
     year: int | None = None
     days_ahead: int | None = None  # of the day on which it was set
     every_days: int = 1
+    months: int | None = None  # ahead or, if it repeats, apart
 
     @property
     def needs_zone(self) -> bool:
@@ -35,17 +36,20 @@ class Rule(BaseModel, frozen=True):
             day = today + timedelta(ahead)
             # A time that the clocks skip comes an hour later, and one that they repeat comes the first time round.
             if (
-                self._fits(day, (day - first).days)
+                self._fits(day, first)
                 and (due := datetime.combine(day, self.clock or time(9), zone).astimezone(UTC)) > after
             ):
                 return due
         return None
 
-    def _fits(self, day: date, ahead: int) -> bool:
-        last = monthrange(day.year, day.month)[1]
-        wanted = min(self.day, last) if self.day and self.repeats else self.day  # "the 31st" of a shorter month
+    def _fits(self, day: date, first: date) -> bool:
+        ahead, months = (day - first).days, (day.year - first.year) * 12 + day.month - first.month
+        wanted = self.day or (first.day if self.months and not self.weekdays else None)
+        if wanted and (self.repeats or self.months):
+            wanted = min(wanted, monthrange(day.year, day.month)[1])  # "the 31st" of a shorter month
         return (
             (not self.weekdays or day.weekday() in self.weekdays)
+            and (not self.months or (months % self.months == 0 if self.repeats else months == self.months))
             and wanted in (None, day.day)
             and self.month in (None, day.month)
             and self.year in (None, day.year)

@@ -1,6 +1,7 @@
 """Sends what has come due."""
 
 import logging
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -12,7 +13,7 @@ from bot.language.locales import moment
 from bot.language.markdown import escape, excerpt
 from bot.turn import Reply, Request
 from cogs.schedules.book import Book, Schedule
-from cogs.schedules.wording import say
+from cogs.schedules.forms import say
 
 log = logging.getLogger(__name__)
 
@@ -55,8 +56,12 @@ class Runner:
         if reply:
             await platform.deliver(request, reply, f"s{schedule.id}.{int(schedule.due_at.timestamp())}")
         zone, now = request.own_zone or schedule.zone or UTC, datetime.now(UTC)
-        if schedule.rule.repeats and (due := schedule.rule.next(max(now, schedule.due_at), schedule.created_at, zone)):
-            await self._book.update(schedule, due_at=due, ran_at=request.now, failures=0, not_before=now)
+        # After a move to another zone, the same day's time must not come round again.
+        after = max(now, schedule.due_at + timedelta(hours=12) * (schedule.rule.needs_zone and zone != schedule.zone))
+        if schedule.rule.repeats and (due := schedule.rule.next(after, schedule.created_at, zone)):
+            await self._book.update(
+                schedule, zone=str(zone), due_at=due, ran_at=request.now, failures=0, not_before=now
+            )
         else:
             await self._book.delete(schedule)
 
@@ -72,7 +77,7 @@ class Runner:
 
 
 def _reminder(request: Request, schedule: Schedule) -> Reply:
-    text = say(request.locale, "reminder", text=escape(schedule.text))
+    text = say(request.locale, "reminder", text=re.sub(r"\\(<[#@]\d+>)", r"\1", escape(schedule.text)))
     if schedule.due_at and request.now - schedule.due_at > _LATE:
         text += "\n" + say(
             request.locale, "late", when=moment(request.locale, schedule.due_at.astimezone(request.now.tzinfo))

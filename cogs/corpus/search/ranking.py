@@ -14,15 +14,16 @@ from bot.models.encoder import Floats
 from bot.models.reranker import Reranker
 from cogs.corpus.search.among import Among
 from cogs.corpus.search.pool import Pool
-from cogs.corpus.search.signals import Column, Signals, Talk, first_signals, second_signals, verbatim
+from cogs.corpus.search.signals import Column, Signals, Talk, first_signals, newly_asked, second_signals, verbatim
 from cogs.corpus.search.words import Term
 
 WEIGHTS: dict[str, dict[str, float]] = tomllib.loads((files("cogs.corpus.search") / "weights.toml").read_text("utf-8"))
 _MOST_RERANKED = 64
 
-# Scores are log odds. The labelled chat has no pins or roles and few codes, so these are set by judgement.
+# Scores are log odds. The labelled chat has no pins, roles or follow-ups and few codes,
+# so these are set by judgement.
 _PINNED = _TRUSTED = 1.0
-_VERBATIM = 3.0
+_VERBATIM, _NEWLY_ASKED = 3.0, 5.0
 
 
 def weigh(signals: Signals, weights: dict[str, float]) -> Column:
@@ -61,6 +62,7 @@ class Ranking:
         trusted = np.array([is_trusted(message) for message in pool.messages])
         pinned = np.array([message.pinned for message in pool.messages])
         standing = _PINNED * pinned + _TRUSTED * trusted + _VERBATIM * verbatim(pool, question)
+        standing += _NEWLY_ASKED * newly_asked(pool, question)
         likeness = np.zeros(len(allowed)) if vector is None else pool.vectors @ vector
         scores = weigh(signals, WEIGHTS["first"]) + standing
         return cls(pool, talk, signals, np.array(allowed), trusted, standing, scores, likeness)

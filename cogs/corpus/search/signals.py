@@ -81,6 +81,14 @@ def verbatim(pool: Pool, question: Question) -> Column:
     return np.array([sum(code in text for code in codes) / len(codes) for text in texts])
 
 
+def newly_asked(pool: Pool, question: Question) -> Column:
+    """The share of a follow-up's own terms that each message has, so that the last answer does not win again."""
+    wanted = set(term_ids(question.asked)) & set(term_ids(question.topic))
+    if not wanted:
+        return np.zeros(len(pool.messages))
+    return np.array([len(wanted.intersection(held)) / len(wanted) for held in pool.terms])
+
+
 def _resembling(pool: Pool, question: Question) -> Column:
     """People say "Alice" for alice_92 or becausealice, which is too loose for the question reader to rely on."""
     asked = [word for word in words(question.topic) if len(word) > 3 and word not in STOP_WORDS]
