@@ -242,7 +242,8 @@ async def test_a_short_page_is_not_taken_for_the_channels_start(team, discord, r
     team.guild.delete(posts[19], posts[0])
 
     async def shorten(call):
-        call.query["limit"] = "10"
+        if "limit" in call.query:
+            call.query["limit"] = "10"
 
     discord.rest.interfere = shorten
     async with running(team.general):
