@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from bench.chat import WORK, rows
+from bench.chat import WORK, message_of, rows
 from bench.figures import keep, spread, timed
 from bench.peers import Windows
 from bench.scale_data import peak_megabytes, talk
@@ -107,16 +107,14 @@ async def backfill(app: App, guild: Guild, size: int) -> None:
     print(f"  a live message, until a search returns it: {spread(delays)}, at most {max(delays):.0f} ms")
 
 
-async def embedding(app: App) -> None:
-    await app.db.run("TRUNCATE vectors")
-    await app.db.run("INSERT INTO unembedded SELECT id FROM messages WHERE cardinality(terms) > 1")
-    _, [milliseconds] = await timed(app.memory.embed_backlog, [lambda count: None])
-    [(archived, embedded)] = await app.db.rows(
-        "SELECT sum(messages)::int, (SELECT count(*) FROM vectors) FROM corpus_sizes"
-    )
-    print(
-        f"embedding: {archived / milliseconds * 1000:.0f} archived messages/s; {embedded / archived:.0%} need a vector"
-    )
+async def embedding(chat: Path, size: int) -> None:
+    with tempfile.TemporaryDirectory(dir=WORK) as folder:
+        async with open_app(Settings(data_dir=folder, database_url=None, embedding_model=None)) as app:
+            await app.archive.store([message_of(row, position) for position, row in enumerate(talk(chat, size))])
+            await app.models.warm_up(reranker=False)
+            _, [milliseconds] = await timed(app.memory.embed_backlog, [lambda count: None])
+            embedded = await app.db.value("SELECT count(*) FROM vectors")
+    print(f"embedding: {size / milliseconds * 1000:.0f} archived messages/s; {embedded / size:.0%} need a vector")
 
 
 async def answers(app: App, discord: Discord, llm: Llm, questions: list[str]) -> None:
@@ -203,8 +201,12 @@ async def main() -> None:
     parser.add_argument("chat", type=Path, help="JSON Lines with channel, author, ts and text")
     parser.add_argument("questions", type=Path, help="JSON Lines with a question")
     parser.add_argument("--size", type=int, default=10_000)
+    parser.add_argument("--only", choices=["embedding"])
     arguments = parser.parse_args()
     WORK.mkdir(parents=True, exist_ok=True)
+    await embedding(arguments.chat, arguments.size)
+    if arguments.only:
+        return
     questions = [row["question"] for row in rows(arguments.questions)][:21]
     async with Discord().open() as discord, Llm().open() as llm:
         fill(guild := discord.guild(user("owner")), arguments.chat, arguments.size)
@@ -222,8 +224,6 @@ async def main() -> None:
             async with in_this_process() as app:
                 await backfill(app, guild, arguments.size)
                 await answers(app, discord, llm, questions)
-            async with open_app(read(Settings)) as app:
-                await embedding(app)
     await scopes()
 
 

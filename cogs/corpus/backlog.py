@@ -1,6 +1,7 @@
 """Embeds archived messages in the background, newest first."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,7 +13,13 @@ from bot.models.encoder import Floats
 from bot.storage.database import Database
 from cogs.corpus.search.meaning import half, signatures
 
-_BATCH = 512
+_BATCH = 1024
+_MEANINGLESS = re.compile(r"https?://(?:www\.)?([^/\s]+)\S*|(?<!\w)@[\w-]+|<#\d+>|[^\w\s]{4,}")
+
+
+def meant(text: str) -> str:
+    """Without mentions, the paths of links and runs of symbols, which cost many tokens and are found by words."""
+    return " ".join(_MEANINGLESS.sub(r" \1 ", text).split()) or text
 
 
 class Backlog:
@@ -34,10 +41,10 @@ class Backlog:
         try:
             # One batch is saved while the model works on the next.
             while rows := await self._db.rows(query, [[row[0] for row in rows], _BATCH]):
-                texts = list(dict.fromkeys(text for _, _, text in rows))
+                texts = list(dict.fromkeys(meant(text) for _, _, text in rows))
                 vectors = dict(zip(texts, await self._embedder.messages(texts), strict=True))
                 await saving
-                saving = asyncio.create_task(self.save([(id_, mark, vectors[text]) for id_, mark, text in rows]))
+                saving = asyncio.create_task(self.save([(id_, mark, vectors[meant(text)]) for id_, mark, text in rows]))
                 progress(len(rows))
             await saving
         finally:
