@@ -27,9 +27,11 @@ _KEY = re.compile(
     """,
     re.VERBOSE,
 )
-# Nearly every message fails these two quick looks, which keeps imports fast.
-_LONG_RUN = re.compile(r"[\w-]{20}|PRIVATE KEY|://[^/@]{1,130}@")
-_DETAIL = re.compile(r"[0-9]|\w@\w")
+# Nearly every message fails a quick look for these, which keeps imports fast.
+_KEY_SIGN = re.compile(r"[\w+-]{20}|[\w+/-]{40}|://[^/@]{1,130}@", re.ASCII)
+_NUMBER = re.compile(r"[0-9](?:[ .()-]{0,2}[0-9]){6}")
+_EMAIL_SIGN = re.compile(r"@(?<=\w@)\w")
+_ADDRESS_SIGNS = say.everywhere("address_signs")
 _STREET = (
     r"(?:\d{1,5}[a-z]?,? [a-z]{2,} [a-z]{2,}|(?:n?[ao] )?(?:rua|r\.|av|alameda|travessa|estrada|praca)[a-z ,.]{3,60}\d)"
 )
@@ -43,8 +45,12 @@ _OWN_DETAILS = re.compile(
 
 
 def must_be_withheld(text: str) -> bool:
-    has_key = _LONG_RUN.search(text) and _KEY.search(text)
-    return bool(has_key or (_DETAIL.search(text) and _OWN_DETAILS.search(fold(text))))
+    long_words = " ".join([word for word in text.split() if len(word) >= 20])
+    if ((long_words and _KEY_SIGN.search(long_words)) or "PRIVATE KEY" in text) and _KEY.search(text):
+        return True
+    lower = text.lower()
+    has_detail = _EMAIL_SIGN.search(text) or _NUMBER.search(text) or any(map(lower.__contains__, _ADDRESS_SIGNS))
+    return bool(has_detail and _OWN_DETAILS.search(fold(text)))
 
 
 def is_private(text: str) -> bool:

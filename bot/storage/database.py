@@ -68,7 +68,8 @@ async def open_database(settings: Settings, schema: str | None = None) -> AsyncI
     """Connects and migrates. A `schema` keeps a second archive, such as the sample, apart from the real one."""
 
     async def configure(connection: Connection) -> None:
-        await connection.execute("SET jit = off; SET TIME ZONE 'UTC'; SET hnsw.iterative_scan = relaxed_order")
+        await connection.execute("SET jit = off; SET TIME ZONE 'UTC'")
+        await connection.execute("SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 400")
         if schema:
             await connection.execute(sql.SQL("SET search_path = {}, public").format(sql.Identifier(schema)))
 
