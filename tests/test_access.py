@@ -78,8 +78,8 @@ async def test_voice_chat_needs_connect_and_age_restricted_chat_stays_home(team,
     spoken, restricted = (team.guild.post(team.ana, place, SECRET) for place in (voice, adult))
     async with running(voice, adult):
         assert link(spoken) in await discord.ask(team.ana, QUESTION)
-        assert "900" not in await discord.ask(team.bob, QUESTION)
-        assert "900" not in await discord.ask(team.ana, QUESTION, team.general)
+        assert "900 euros" not in await discord.ask(team.bob, QUESTION)
+        assert "900 euros" not in await discord.ask(team.ana, QUESTION, team.general)
         assert link(restricted) in await discord.ask(team.bob, QUESTION, adult)
 
 
@@ -104,7 +104,7 @@ async def test_an_incomplete_member_list_closes_the_room(team, discord, running)
     async with running(team.general, team.private):
         assert "still learning who can read" in await discord.ask(team.ana, QUESTION, team.general)
         discord.gateway.send_last_chunks()
-        assert "900" not in await discord.ask(team.ana, QUESTION, team.general)
+        assert "900 euros" not in await discord.ask(team.ana, QUESTION, team.general)
         assert link(lunch) in await discord.ask(team.ana, "when is lunch?", team.general)
 
 

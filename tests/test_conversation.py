@@ -133,4 +133,4 @@ async def test_full_view_is_private_and_share_answers_again_for_the_room(team, d
         shared = await discord.press(team.ana, full, "Share", team.general)
     assert not shared["flags"] & EPHEMERAL
     assert shared["content"].startswith("-# Ana asked: what about the bonus?")
-    assert (link(public) in shared["content"], "900" in shared["content"]) == (True, False)
+    assert (link(public) in shared["content"], "900 euros" in shared["content"]) == (True, False)

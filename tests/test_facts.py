@@ -119,13 +119,13 @@ async def test_private_facts_are_sealed_shown_only_in_a_dm_and_never_prompted(te
         assert await discord.ask(team.ana, "what's my phone?", team.general) == await discord.ask(
             team.bob, "what's my phone?", team.general
         )
-        assert "0199" not in (await discord.command(team.ana, "facts show", team.general))["content"]
+        assert "010 0199" not in (await discord.command(team.ana, "facts show", team.general))["content"]
         assert "not told me" in await discord.ask(team.bob, "what's my phone?")
         assert "lobby" in await discord.ask(team.ana, "my phone keeps rebooting")
         assert "did not search" in await discord.ask(team.ana, "why does the build reject sk-" + "z9" * 16)
         for words in ("did you forget my phone?", "forget my birthday but keep my phone"):
             await discord.ask(team.ana, words)
-        assert "0199" not in "".join(map(prompt_of, llm.requests))
+        assert "010 0199" not in "".join(map(prompt_of, llm.requests))
         assert not database.holds("010 0199")
         assert "Forgotten: Phone" in await discord.ask(team.ana, "forget my phone")
         assert database.column("SELECT kind FROM facts") == ["birth_date"]

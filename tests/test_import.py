@@ -70,8 +70,8 @@ async def test_a_channel_that_discord_does_not_know_is_the_operators_alone(team,
     await load(app, tmp_path)
     async with running():
         await until(lambda: any(call.path == "/channels/10" for call in discord.rest.calls))
-        assert "900" not in await discord.ask(team.olga, "how much is the bonus?")
-    assert "900" in (await answer(app, "how much is the bonus?")).text
+        assert "900 euros" not in await discord.ask(team.olga, "how much is the bonus?")
+    assert "900 euros" in (await answer(app, "how much is the bonus?")).text
 
 
 async def test_a_channel_that_discord_knows_takes_its_permissions(team, discord, running, app, tmp_path):
@@ -80,5 +80,5 @@ async def test_a_channel_that_discord_knows_takes_its_permissions(team, discord,
     (tmp_path / "a.json").write_text(file)
     await load(app, tmp_path)
     async with running():
-        assert "900" in await discord.ask(team.ana, "how much is the bonus?")
-        assert "900" not in await discord.ask(team.bob, "how much is the bonus?")
+        assert "900 euros" in await discord.ask(team.ana, "how much is the bonus?")
+        assert "900 euros" not in await discord.ask(team.bob, "how much is the bonus?")

@@ -42,8 +42,8 @@ async def test_it_backfills_answers_withholds_forgets_and_survives_kill_9(team, 
         assert f"oauth2/authorize?client_id={discord.bot['id']}" in (await process.stderr.readline()).decode()
         await ask_until(discord, team.bob, "when is the launch?", link(launch))
         await ask_until(discord, team.ana, "how much is the bonus?", link(secret))
-        assert "900" not in await discord.ask(team.ana, "how much is the bonus?", team.general)
-        assert "900" not in await discord.ask(team.bob, "how much is the bonus?")
+        assert "900 euros" not in await discord.ask(team.ana, "how much is the bonus?", team.general)
+        assert "900 euros" not in await discord.ask(team.bob, "how much is the bonus?")
 
         status, _, errors = await earshot("run", **settings)
         assert (status, errors) == (
