@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-import psycopg
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot import metrics
@@ -15,6 +14,7 @@ from bot.errors import Problem
 from bot.models.meter import charging
 from bot.models.providers import ModelFailed
 from bot.net.http import CouldNotRead
+from bot.storage.database import AWAY
 
 if TYPE_CHECKING:
     from bot.app import App
@@ -33,7 +33,6 @@ class Jobs:
         self._scheduler = AsyncIOScheduler(timezone=UTC)
         self._running: dict[Work, asyncio.Task[None]] = {}
         self.leads = app.directory.shards.owns(None)
-        self.every(2, app.db.keep_running)
         self.every(2, app.options.refresh)
         self.every(10, app.retention.apply)
         if self.leads:
@@ -72,7 +71,7 @@ async def _run(work: Work, feature: str) -> None:
         with charging(feature):
             await work()
         return
-    except (Problem, ModelFailed, CouldNotRead, Hidden, Gone, Unavailable, psycopg.OperationalError) as error:
+    except (Problem, ModelFailed, CouldNotRead, Hidden, Gone, Unavailable, *AWAY) as error:
         log.warning("Background work is waiting: %s", error)
     except Exception:
         log.exception("Background work failed, and will be tried again")

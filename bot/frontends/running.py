@@ -7,8 +7,10 @@ from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
+import psycopg
+
 from bot.access.scope import DM, Person, Scope
-from bot.app import App
+from bot.app import App, open_app
 from bot.errors import Problem
 from bot.frontends import http
 from bot.frontends.inbox import Inbox
@@ -16,11 +18,14 @@ from bot.frontends.replying import Replies
 from bot.jobs import Jobs
 from bot.messages import AccessChanged, first_id_at
 from bot.reloading import reload
+from bot.settings import Settings
+from bot.storage.database import Unreachable
 from bot.storage.peers import Peers
 
 log = logging.getLogger(__name__)
 
 _SECONDS_FOR_EVENTS = 5
+_SECONDS_BETWEEN_STARTS = 2
 
 
 class FrontEnd(Protocol):
@@ -38,6 +43,21 @@ class FrontEnd(Protocol):
         """Takes in no more, if the platform will keep it for the next start."""
 
     async def close(self) -> None: ...
+
+
+async def keep_running(settings: Settings) -> None:
+    """Until it is cancelled, or told to restart. If the database goes away in the midst of a start, it starts over."""
+    was_reached = False
+    while True:
+        try:
+            async with open_app(settings) as app:
+                return await Running(app).run()
+        except (psycopg.OperationalError, Unreachable) as error:
+            was_reached |= not isinstance(error, Unreachable)
+            if not was_reached:  # a wrong address is likelier than an outage
+                raise
+            log.warning("Waiting for the database, to start again: %s", error)
+        await asyncio.sleep(_SECONDS_BETWEEN_STARTS)
 
 
 class Running:
@@ -110,7 +130,7 @@ class Running:
         for front_end in self._front_ends:
             await front_end.hush()
         await self._replies.close()
-        with suppress(TimeoutError):
+        with suppress(TimeoutError, psycopg.OperationalError):
             await asyncio.wait_for(self._inbox.caught_up(), _SECONDS_FOR_EVENTS)
         for task in lifelines:
             task.cancel()

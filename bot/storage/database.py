@@ -1,10 +1,11 @@
 """The connection pool."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
 from psycopg import sql
@@ -16,14 +17,24 @@ from bot.settings import Settings
 from bot.storage.embedded import EmbeddedPostgres
 from bot.storage.migrations import migrate
 
+log = logging.getLogger(__name__)
+
+# The database is down, restarting or out of space, for which a hosted one turns read-only. Later, the same will work.
+AWAY = (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction)
 RESTORING = "restoring"  # a table that exists only while a restore is unfinished
 Connection = psycopg.AsyncConnection[Any]
 Arguments = Sequence[Any] | Mapping[str, Any] | None
+T = TypeVar("T")
+_SECONDS_BETWEEN_STARTS = 3
+
+
+class Unreachable(Problem):
+    """Nothing answers at the database's address."""
 
 
 class Database:
-    def __init__(self, pool: AsyncConnectionPool[Connection], conninfo: str, server: EmbeddedPostgres | None) -> None:
-        self._pool, self.conninfo, self._server = pool, conninfo, server
+    def __init__(self, pool: AsyncConnectionPool[Connection], conninfo: str) -> None:
+        self._pool, self.conninfo = pool, conninfo
         self._open: ContextVar[Connection | None] = ContextVar("transaction", default=None)
 
     @asynccontextmanager
@@ -59,9 +70,21 @@ class Database:
     async def value(self, query: str, arguments: Arguments = None) -> Any:
         return next(iter(await self.column(query, arguments)), None)
 
-    async def keep_running(self) -> None:
-        if self._server:
-            await asyncio.to_thread(self._server.keep_running)
+
+async def patiently(work: Callable[[], Awaitable[T]], waiting: Callable[[], None] = lambda: None) -> T:
+    """Repeats `work` for as long as the database is away. Not for use inside a transaction."""
+    tries = 0
+    while True:
+        try:
+            return await work()
+        except psycopg.errors.ProgramLimitExceeded:  # psycopg counts it among those, but it would never pass
+            raise
+        except AWAY as error:
+            if tries % 60 == 0:
+                log.warning("Waiting for the database: %s", error)
+        tries += 1
+        waiting()
+        await asyncio.sleep(1)
 
 
 @asynccontextmanager
@@ -75,6 +98,22 @@ async def open_database(
         await connection.execute("SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 400")
         if schema:
             await connection.execute(sql.SQL("SET search_path = {}, public").format(sql.Identifier(schema)))
+
+    async def check(connection: Connection) -> None:
+        try:
+            await AsyncConnectionPool.check_connection(connection)
+        except psycopg.OperationalError:
+            await pool.drain()  # the rest are dead too, and the pool would wait twice as long after each
+            raise
+
+    async def revive(pool: AsyncConnectionPool[Connection]) -> None:
+        try:
+            if server:
+                await asyncio.to_thread(server.keep_running)
+        except Problem as problem:
+            log.warning("Waiting for the database: %s", problem)
+            await asyncio.sleep(_SECONDS_BETWEEN_STARTS)
+        await pool.check()  # which starts connecting again
 
     async with AsyncExitStack() as stack:
         server = None
@@ -98,10 +137,12 @@ async def open_database(
             min_size=2,
             max_size=12,
             configure=configure,
-            check=AsyncConnectionPool.check_connection,
+            check=check,
+            reconnect_timeout=0.5,  # by itself, the pool would come to wait minutes between tries
+            reconnect_failed=revive,
             open=False,
         )
-        yield Database(await stack.enter_async_context(pool), conninfo, server)
+        yield Database(await stack.enter_async_context(pool), conninfo)
 
 
 async def _connect(conninfo: str) -> Connection:
@@ -112,6 +153,6 @@ async def _connect(conninfo: str) -> Connection:
     try:
         return await psycopg.AsyncConnection.connect(conninfo, autocommit=True, connect_timeout=10)
     except psycopg.Error as error:
-        raise Problem(
+        raise Unreachable(
             f"Cannot reach the database: {first_line(error)}. Check DATABASE_URL, or unset it to use Earshot's own."
         ) from None

@@ -7,6 +7,7 @@ because the kernel releases them after `kill -9`, whereas a process id may since
 import fcntl
 import os
 import pwd
+import re
 import shutil
 import signal
 import subprocess
@@ -23,6 +24,8 @@ from bot.files import locked
 from bot.storage.binaries import postgres_programs
 
 ACCOUNT = "earshot-db"  # Postgres refuses to run as root
+_NOT_YET = "the database system is"  # starting up, in recovery mode, and so on
+_LEAST_SPACE = 64 << 20
 _MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20  # megabytes
 _OPTIONS = {
     "listen_addresses": "",
@@ -43,6 +46,7 @@ _OPTIONS = {
 class EmbeddedPostgres:
     def __init__(self, data_dir: Path) -> None:
         self._data_dir, self._folder = data_dir, data_dir / "postgres"
+        self._log = data_dir / "postgres.log"
         self._child: subprocess.Popen[Any] | None = None
 
     def join(self) -> str:
@@ -67,13 +71,17 @@ class EmbeddedPostgres:
         return self._conninfo
 
     def keep_running(self) -> None:
-        with locked(self._data_dir / "postgres.lock"):
-            while not self._answers():
-                with (self._data_dir / "postgres.alive").open("a") as alive:
-                    if _try_lock(alive):
-                        self._start(alive)
-                        return
-                time.sleep(0.05)  # it is recovering, or its last processes are ending
+        """Starts it again if it has died. Raises Problem."""
+        try:
+            with locked(self._data_dir / "postgres.lock"):
+                while not (self._users.closed or self._answers()):
+                    with (self._data_dir / "postgres.alive").open("a") as alive:
+                        if _try_lock(alive):
+                            self._start(alive)
+                            return
+                    time.sleep(0.05)  # it is recovering, or its last processes are ending
+        except OSError as error:
+            raise self._failure(error.strerror) from None
 
     def leave(self) -> None:
         with locked(self._data_dir / "postgres.lock"), self._users:
@@ -84,14 +92,14 @@ class EmbeddedPostgres:
     def _answers(self) -> bool:
         try:
             psycopg.connect(self._conninfo, connect_timeout=10).close()
-        except psycopg.OperationalError:
-            return False
+        except psycopg.OperationalError as error:
+            return "FATAL" in str(error) and _NOT_YET not in str(error)  # it is up, and waiting would mend nothing
         return True
 
     def _start(self, alive: IO[str]) -> None:
         programs, cluster = postgres_programs(), self._folder / "data"
-        log_path = self._data_dir / "postgres.log"
-        with log_path.open("a") as log:
+        with self._log.open("a") as log:
+            earlier = log.tell()
             how: dict[str, Any] = {
                 "stdin": subprocess.DEVNULL,
                 "stdout": log,
@@ -115,7 +123,7 @@ class EmbeddedPostgres:
                     "--no-locale",
                 ]
                 if subprocess.run([*initdb, "--auth-local=trust", "--auth-host=reject"], **how).returncode:
-                    raise _failure(log_path)
+                    raise self._failure(self._cause(earlier))
                 (self._folder / "new").rename(cluster)
             for stale in (cluster / "postmaster.pid", self._folder / ".s.PGSQL.5432.lock"):
                 stale.unlink(missing_ok=True)
@@ -131,8 +139,18 @@ class EmbeddedPostgres:
             child = self._child = subprocess.Popen(command, **how)
         while not self._answers():
             if child.poll() is not None:
-                raise _failure(log_path)
+                raise self._failure(self._cause(earlier))
             time.sleep(0.02)
+
+    def _cause(self, since: int) -> str:
+        lines = self._log.read_bytes()[since:].decode(errors="replace").splitlines()
+        faults = (line for line in lines if re.search("FATAL|PANIC|error", line) and _NOT_YET not in line)
+        return next(faults, "no cause given").strip()
+
+    def _failure(self, cause: str | None) -> Problem:
+        if shutil.disk_usage(self._data_dir).free < _LEAST_SPACE:  # and so its log may say nothing
+            return Problem(f"Postgres cannot start, as the disk that holds {self._data_dir} is full. Free some space.")
+        return Problem(f"Postgres did not start ({cause}). See {self._log}, or set DATABASE_URL.")
 
     def _stop(self) -> None:
         with (self._data_dir / "postgres.alive").open("a") as alive:
@@ -169,9 +187,3 @@ def _try_lock(file: IO[str]) -> bool:
     except BlockingIOError:
         return False
     return True
-
-
-def _failure(log_path: Path) -> Problem:
-    lines = log_path.read_text(errors="replace").splitlines()
-    cause = next((line for line in reversed(lines) if "FATAL" in line or "error" in line), "no cause given")
-    return Problem(f"Postgres did not start ({cause.strip()}). See {log_path}, or set DATABASE_URL.")

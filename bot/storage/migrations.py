@@ -30,6 +30,8 @@ async def migrate(connection: psycopg.AsyncConnection[Any], schema: str | None) 
                 switch = "CREATE SCHEMA IF NOT EXISTS {0}; SET LOCAL search_path = {0}, public"
                 await connection.execute(sql.SQL(switch).format(sql.Identifier(schema)))
             await _apply(connection)
+    except psycopg.OperationalError:
+        raise  # nothing is wrong with the set-up, and nothing was changed
     except psycopg.Error as error:
         raise Problem(
             f"Cannot set up the database: {first_line(error)}. "

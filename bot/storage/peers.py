@@ -29,6 +29,10 @@ _HELD = """
     SELECT DISTINCT objid::int FROM pg_locks WHERE locktype = 'advisory' AND classid = %s AND objsubid = 2 AND granted
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 """
+# After a break in the network, Postgres may not know that this process's last connection is dead, and keeps its locks.
+_END_THE_LAST = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = %s AND pid <> pg_backend_pid()
+"""
 
 
 async def running_shards(db: Database) -> set[int]:
@@ -48,6 +52,7 @@ class Peers:
     ) -> None:
         self._db, self._shards, self._own_scope, self._obey = db, shards, own_scope, obey
         self._key = int.from_bytes(seal.key_for("peers")[:3])  # tells two keys apart, and gives away neither
+        self._name = f"earshot {secrets.token_hex(8)}"
         self._waiting: dict[str, asyncio.Queue[dict[str, Any]]] = {}
         self._answering: set[asyncio.Task[None]] = set()
 
@@ -105,8 +110,8 @@ class Peers:
             task.add_done_callback(self._answering.discard)
 
     async def _answer(self, token: str, account_id: int) -> None:
-        channels, shards = list((await self._own_scope(account_id)).channels), self._shards.ids
         with suppress(psycopg.OperationalError):
+            channels, shards = list((await self._own_scope(account_id)).channels), self._shards.ids
             for name, ids in (("channels", channels), ("shards", shards)):
                 for at in range(0, len(ids), _IDS_A_NOTICE):
                     await self._notify(token=token, **{name: ids[at : at + _IDS_A_NOTICE]})
@@ -115,10 +120,13 @@ class Peers:
         await self._db.run("SELECT pg_notify('scopes', %s)", [json.dumps({**fields, "from": self._shards.ids[0]})])
 
     async def _take(self) -> None:
-        connection = self._connection = await psycopg.AsyncConnection.connect(self._db.conninfo, autocommit=True)
+        connection = self._connection = await psycopg.AsyncConnection.connect(
+            self._db.conninfo, autocommit=True, application_name=self._name
+        )
         try:
             # A short wait, for the connection of a process that has only just died.
             await connection.execute("SET lock_timeout = '1s'; SET tcp_keepalives_idle = 30; LISTEN scopes")
+            await connection.execute(_END_THE_LAST, [self._name])
             for shard in self._shards.ids:
                 await connection.execute("SELECT pg_advisory_lock(%s, %s)", [_SHARD, shard])
             await connection.execute("SELECT pg_advisory_lock_shared(%s, %s)", [_COUNT, self._shards.count])

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any
 
 from psycopg.types.json import Jsonb
@@ -9,7 +10,7 @@ from psycopg.types.json import Jsonb
 from bot.access.scope import Person, Scope
 from bot.messages import Message
 from bot.storage.archive import COLUMNS, Archive, message_from
-from bot.storage.database import Database
+from bot.storage.database import Database, patiently
 from bot.storage.ids import Ids
 
 log = logging.getLogger(__name__)
@@ -81,7 +82,17 @@ class Provenance:
     async def when_gone(
         self, messages: Sequence[Message], kind: str, reference: dict[str, Any], instead_of: int | None = None
     ) -> int | None:
-        """Queues a clean-up for when any of the messages goes, which may be now. `reference` holds no words."""
+        """Queues a clean-up for when any of the messages goes, which may be now. `reference` holds no words.
+
+        It is for a copy that has been made already, so it waits for a database that is away.
+        """
+        if not (messages or instead_of):
+            return None
+        return await patiently(partial(self._watch, messages, kind, reference, instead_of))
+
+    async def _watch(
+        self, messages: Sequence[Message], kind: str, reference: dict[str, Any], instead_of: int | None
+    ) -> int | None:
         async with self._db.transaction():
             if instead_of:
                 old = await self._db.value("DELETE FROM cleanups WHERE id = %s RETURNING derived_id", [instead_of])
