@@ -24,10 +24,15 @@ def prompt(name: str) -> str:
 def replace_file(path: Path, content: bytes) -> None:
     """All of it or none, even across a power cut, and readable by this account alone."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False, buffering=0) as draft:
-        draft.write(content)
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
+    descriptor, name = tempfile.mkstemp(dir=path.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as draft:
+            draft.write(content)
+            draft.flush()
+            os.fsync(draft.fileno())
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)
 
 
 @contextmanager

@@ -35,7 +35,8 @@ class Discreet(logging.Formatter):
 
 
 def _shown(value: Any) -> Any:
-    if not isinstance(value, BaseException) or type(value).__module__.startswith(_OURS):
+    is_ours = type(value).__module__.startswith(_OURS) and not getattr(value, "holds_peoples_words", False)
+    if not isinstance(value, BaseException) or is_ours:
         return value
     code = getattr(value, "sqlstate", None) or (
         os.strerror(value.errno) if isinstance(value, OSError) and value.errno else ""
@@ -48,6 +49,7 @@ def to_standard_error() -> None:
     handler.setFormatter(Discreet(datefmt="%H:%M:%S"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.captureWarnings(True)
+    logging.raiseExceptions = False  # or a line that a full disk refuses is printed raw, with all that it should hide
     for name, level in {"bot": "INFO", "cogs": "INFO", "discord": "ERROR", "psycopg.pool": "ERROR"}.items():
         logging.getLogger(name).setLevel(level)
 

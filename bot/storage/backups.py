@@ -1,10 +1,13 @@
 """Encrypted backups. A file is a line of JSON, then pg_dump's archive under Cobblestone-256, which covers that line."""
 
 import asyncio
+import errno
 import json
 import logging
 import os
+import shutil
 import subprocess
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
@@ -28,7 +31,10 @@ log = logging.getLogger(__name__)
 FORMAT = 1
 PIECE = 1 << 20
 _NAME = "earshot-%Y%m%d-%H%M%S.%f.backup"
+_DRAFT = "unfinished"
 _BACKING_UP = 5  # a class of advisory lock
+_LEFT_FOR_POSTGRES = 128 << 20  # on a disk that they share, as it stops when it cannot write
+_RESTS = 10  # after a backup fails, times as long as it took
 
 
 def backups_in(folder: Path) -> dict[datetime, Path]:
@@ -43,6 +49,7 @@ class Backups:
     def __init__(self, db: Database, settings: Settings, seal: Seal) -> None:
         self._db, self._settings, self._seal, self.folder = db, settings, seal, settings.backups
         self.ledger = Ledger(db, self.folder / "ledger")
+        self._rested_at = 0.0
 
     def made(self) -> dict[datetime, Path]:
         """Oldest first."""
@@ -56,10 +63,16 @@ class Backups:
     async def when_due(self) -> None:
         """Makes one if the last is old enough, and prunes those past their age."""
         now, hours, made = datetime.now(UTC), self._settings.backup_every_hours, self.made()
+        await self._drop_abandoned()  # first, as the disk may be full
         if hours:
-            self._prune()  # first, as the disk may be full
-        if hours and (not made or (now - max(made)).total_seconds() >= hours * 3600):
-            log.info("Backed up to %s. %s", await self.make(), self.key_advice)
+            self._prune()
+        is_due = hours and (not made or (now - max(made)).total_seconds() >= hours * 3600)
+        if is_due and (began := time.monotonic()) >= self._rested_at:
+            try:
+                log.info("Backed up to %s. %s", await self.make(), self.key_advice)
+            except Problem:
+                self._rested_at = time.monotonic() + _RESTS * (time.monotonic() - began)
+                raise
 
     async def make(self) -> Path:
         """Runs beside the bot. Raises Problem."""
@@ -68,7 +81,7 @@ class Backups:
             await self._db.run("INSERT INTO backed_up DEFAULT VALUES ON CONFLICT DO NOTHING")
             async with self._snapshot() as (snapshot, at):
                 await self.ledger.note_sequences()
-                draft, path = self.folder / "unfinished", self.folder / at.strftime(_NAME)
+                draft, path = self.folder / _DRAFT, self.folder / at.strftime(_NAME)
                 try:
                     await self._dump(snapshot, json.dumps({"format": FORMAT, "at": at.isoformat()}).encode(), draft)
                     draft.replace(path)
@@ -80,6 +93,19 @@ class Backups:
                 f"Cannot write to {self.folder}: {error.strerror}. Free some space, or set BACKUP_DIR."
             ) from None
         return path
+
+    async def _drop_abandoned(self) -> None:
+        """The draft of one that a crash cut short."""
+        if (draft := self.folder / _DRAFT).exists():
+            async with self._db.transaction():
+                if await self._db.value("SELECT pg_try_advisory_xact_lock(%s, 0)", [_BACKING_UP]):
+                    draft.unlink(missing_ok=True)
+
+    def _leave_room(self) -> None:
+        own = self._settings.data_dir
+        is_shared = not self._settings.database_url and own.stat().st_dev == self.folder.stat().st_dev
+        if is_shared and shutil.disk_usage(own).free < _LEFT_FOR_POSTGRES:
+            raise OSError(errno.ENOSPC, "it would leave the database too little space")
 
     def _prune(self) -> None:
         """The newest stays, however old."""
@@ -104,14 +130,15 @@ class Backups:
     async def _dump(self, snapshot: str, heading: bytes, path: Path) -> None:
         what = ["--exclude-extension=vector", "--exclude-schema=sample", "--exclude-table-data=ledger"]
         how = ["--format=custom", "--compress=zstd:1", f"--snapshot={snapshot}"]
-        dump = await asyncio.to_thread(start, "pg_dump", self._db.conninfo, *what, *how, stdout=subprocess.PIPE)
         encryptor = Cobblestone256Encryptor(self._seal.key_for("backup"), heading)
+        dump = await asyncio.to_thread(start, "pg_dump", self._db.conninfo, *what, *how, stdout=subprocess.PIPE)
 
         def write() -> None:
             assert dump.stdout
             with dump, open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 file.write(heading + b"\n")
                 while piece := dump.stdout.read(PIECE):
+                    self._leave_room()
                     file.write(encryptor.update(piece))
                 finish(dump, "The backup failed")
                 file.write(encryptor.finalize())

@@ -48,10 +48,15 @@ class Ledger:
     async def replay(self, since: datetime) -> int:
         """Returns how many entries there were."""
         entries = await asyncio.to_thread(lambda: sorted(self._read(since), key=lambda entry: entry["at"]))
+        entries = [entry for entry in entries if entry["change"] != "note"]
         for entry in entries:
             if await self._db.value("SELECT to_regclass(quote_ident(%s)) IS NOT NULL", [entry["relation"]]):
                 await self._redo(entry["change"], entry["relation"], entry["columns"], entry["rows"])
         return sum(entry["change"] != "count" for entry in entries)
+
+    def noted(self, since: datetime) -> set[tuple[Any, ...]]:
+        """The keys of rows that changed in a way that cannot be repeated, as their values may hold words."""
+        return {tuple(row) for entry in self._read(since) if entry["change"] == "note" for row in entry["rows"]}
 
     async def _redo(self, change: str, relation: str, columns: list[str], rows: list[Any]) -> None:
         if change == "count":
@@ -88,10 +93,15 @@ class Ledger:
             for _, at, c, r, n, ids in entries
         ]
         path = self.folder / f"{datetime.now(UTC):%Y-%m-%d}.jsonl"
-        with locked(self.folder / ".lock"), path.open("a", encoding="utf-8") as file:
-            file.write("\n".join(["", *lines]))  # a line that a crash cut short must not spoil the next
-            file.flush()
-            os.fsync(file.fileno())
+        try:
+            with locked(self.folder / ".lock"), path.open("a", encoding="utf-8") as file:
+                file.write("\n".join(["", *lines]))  # a line that a crash cut short must not spoil the next
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise Problem(
+                f"Cannot write to {self.folder}: {error.strerror}. Deletions wait in the database. Free some space."
+            ) from None
 
     def _read(self, since: datetime) -> Iterator[dict[str, Any]]:
         for path in sorted(path for path in self.folder.glob("*.jsonl") if path.stem >= f"{since:%Y-%m-%d}"):
