@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from bot.messages import storable
 from bot.models.providers import Abilities, ModelFailed, OverBudget, Providers, Rejected
 from bot.settings import Settings
 
@@ -86,10 +87,10 @@ class Chat:
                     for part in delta.tool_calls or ():
                         made = calls.setdefault(part.index, ToolCall())
                         made.id, made.name = part.id or made.id, part.function.name or made.name
-                        made.arguments += part.function.arguments or ""
+                        made.arguments += storable(part.function.arguments or "")
                     thought += len(getattr(delta, "reasoning_content", None) or "")
                     if delta.content:
-                        text += delta.content
+                        text += storable(delta.content)
                         so_far(text)
                 call.used(most_in // 4, (len(text) + thought) // 4 + 1)
                 with suppress(AttributeError):

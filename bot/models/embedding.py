@@ -81,9 +81,12 @@ class RemoteEmbedder:
             response = await call.litellm.aembedding(input=texts, **call.options)
             call.used(getattr(response.usage, "prompt_tokens", 0) or size // 4, 0)
             rows = sorted(response.data, key=lambda row: row["index"])
-        if len(rows) != len(texts):
-            raise ModelFailed(f"{self.name} gave {len(rows)} vectors for {len(texts)} texts")
-        return [_unit(np.array(row["embedding"], np.float32)) for row in rows]
+            vectors = np.array([row["embedding"] for row in rows], np.float32)
+        if len(vectors) != len(texts):
+            raise ModelFailed(f"{self.name} gave {len(vectors)} vectors for {len(texts)} texts")
+        if not (vectors.ndim == 2 and vectors.size and np.isfinite(vectors).all()):
+            raise ModelFailed(f"{self.name} gave something other than vectors")
+        return list(map(_unit, vectors))
 
 
 def _unit(vector: Floats) -> Floats:

@@ -48,12 +48,14 @@ class Meaning:
         query = f"""
             SELECT message_id FROM vectors WHERE message_id = ANY(ARRAY(
                 SELECT message_id FROM vectors WHERE {where} ORDER BY {distance} LIMIT %(rescored)s
-            )) ORDER BY embedding <#> %(vector)b::real[]::halfvec, message_id DESC LIMIT %(count)s
+            )) AND vector_dims(embedding) = %(dimensions)s  -- a remote model may once have given another size
+            ORDER BY embedding <#> %(vector)b::real[]::halfvec, message_id DESC LIMIT %(count)s
         """
         [signature] = signatures(vector[None])
         arguments = {
             "signature": f"x{signature[4:].hex()}",
             "vector": vector.tolist(),
+            "dimensions": len(vector),
             "rescored": self._effort.rescored,
         }
         return await self._db.column(query, {**among.arguments, **arguments, "count": count})
