@@ -2,9 +2,11 @@
 
 import json
 import logging
-import multiprocessing
+import os
 import shutil
-from concurrent.futures import ProcessPoolExecutor
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,35 +23,66 @@ HEAD = "head.npz"
 
 def fetch(repository: str) -> Path:
     """The folder of the converted model, downloading it if this is its first use."""
-    folder = CACHE_DIR / "models" / repository.replace("/", "--")
-    if folder.is_dir():
-        return folder
-    try:
-        with locked(folder.parent / "lock"):
-            if not folder.is_dir():
-                log.info("Fetching %s (once, 470 MB)", repository)
-                # Converting takes over a gigabyte, which a child process gives back when it ends.
-                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
-                    child.submit(_install, repository, folder).result()
-    except Exception as error:
-        raise Problem(
-            f"Could not fetch the model {repository}: {first_line(error)}. "
-            f"Check the network and the free space in {CACHE_DIR}, then run this again."
-        ) from error
+    if not (folder := folder_of(repository)).is_dir():
+        log.info("Fetching %s (once, 470 MB)", repository)
+        command, environment = installer(__name__, repository)
+        cause = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE).stdout
+        if not folder.is_dir():
+            raise not_fetched(
+                repository, cause, f"Check the network and the free space in {CACHE_DIR}, then run this again."
+            )
     return folder
 
 
-def _install(repository: str, folder: Path) -> None:
+def folder_of(repository: str) -> Path:
+    return CACHE_DIR / "models" / repository.replace("/", "--")
+
+
+def installer(module: str, repository: str) -> tuple[list[str], dict[str, str]]:
+    """The command and the environment of a process that runs the module's `install`.
+
+    Converting takes gigabytes, which a child process gives back when it ends.
+    """
+    script = f"import sys; from {module} import install; install(sys.argv[1])"
+    return [sys.executable, "-P", "-c", script, repository], {
+        **os.environ,
+        "PYTHONPATH": str(Path(__file__).parents[2]),
+    }
+
+
+def not_fetched(repository: str, printed: bytes, advice: str) -> Problem:
+    cause = printed.decode(errors="replace").strip() or "its conversion was stopped"
+    return Problem(f"Could not fetch the model {repository}: {cause}. {advice}")
+
+
+def install(repository: str) -> None:
+    install_with(_convert, repository, ("config.json",), (PIECES,))
+
+
+def install_with(
+    convert: Callable[[Path, Path], None], repository: str, read: Sequence[str], kept: Sequence[str]
+) -> None:
+    """The model's folder appears whole or not at all. Prints the cause of a failure."""
     from huggingface_hub import hf_hub_download
 
+    folder = folder_of(repository)
     download, converted = Path(f"{folder}.download"), Path(f"{folder}.partial")
-    for name in ("config.json", PIECES, "model.safetensors"):
-        hf_hub_download(repository, name, local_dir=download)
-    converted.mkdir(exist_ok=True)
-    _convert(download, converted)
-    shutil.copy(download / PIECES, converted)
-    converted.rename(folder)
-    shutil.rmtree(download)
+    try:
+        with locked(Path(f"{folder}.lock")):  # held here, as this process goes on if its parent is killed
+            if folder.is_dir():
+                return
+            try:
+                for name in (*read, *kept, "model.safetensors"):
+                    hf_hub_download(repository, name, local_dir=download)
+                converted.mkdir(exist_ok=True)
+                convert(download, converted)
+                for name in kept:
+                    shutil.copy(download / name, converted)
+            finally:
+                shutil.rmtree(download, ignore_errors=True)  # or a damaged file would be trusted at every later try
+            converted.rename(folder)
+    except Exception as error:
+        print(first_line(error))
 
 
 def _convert(source: Path, target: Path) -> None:

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
 from bot.errors import Problem, first_line
@@ -19,15 +18,21 @@ def postgres_programs() -> Path:
     """The folder of `postgres`, `initdb` and the rest."""
     # Root runs Postgres under another account, to which root's home is closed.
     cache = Path("/var/cache/earshot") if os.geteuid() == 0 else CACHE_DIR
-    prefix = cache / f"postgres-{VERSION}"
+    return install(cache) / "bin"
+
+
+def install(cache: Path, channel: str = "conda-forge") -> Path:
+    """Unless it is there. What an interrupted try has left is thrown away."""
+    prefix, downloads = cache / f"postgres-{VERSION}", cache / "postgres.download"
     if not (prefix / "ready").exists():
         mask = os.umask(0o022)
         try:
             with locked(cache / "postgres.lock"):
                 if not (prefix / "ready").exists():
                     log.info("Fetching Postgres (once, 42 MB)")
-                    shutil.rmtree(prefix, ignore_errors=True)
-                    asyncio.run(_install(prefix))
+                    for folder in (prefix, downloads):
+                        shutil.rmtree(folder, ignore_errors=True)
+                    asyncio.run(_install(channel, prefix, downloads))
                     (prefix / "ready").touch()
         except Exception as error:
             raise Problem(
@@ -36,13 +41,15 @@ def postgres_programs() -> Path:
             ) from error
         finally:
             os.umask(mask)
-    return prefix / "bin"
+    return prefix
 
 
-async def _install(prefix: Path) -> None:
+async def _install(channel: str, prefix: Path, downloads: Path) -> None:
     import rattler
 
     wanted = [f"postgresql={VERSION}", "pgvector>=0.8"]
-    packages = await rattler.solve(["conda-forge"], wanted, virtual_packages=rattler.VirtualPackage.detect())
-    with tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
-        await rattler.install(packages, prefix, cache_dir=Path(downloads), show_progress=os.isatty(2))
+    packages = await rattler.solve([channel], wanted, virtual_packages=rattler.VirtualPackage.detect())
+    try:
+        await rattler.install(packages, prefix, cache_dir=downloads, show_progress=os.isatty(2))
+    finally:
+        shutil.rmtree(downloads, ignore_errors=True)

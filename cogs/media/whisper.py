@@ -3,70 +3,39 @@
 import asyncio
 import json
 import logging
-import os
-import shutil
-import sys
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Any
 
-from bot.errors import Problem, first_line
-from bot.files import CACHE_DIR, HOME, locked
+from bot.files import CACHE_DIR, HOME
+from bot.models.download import folder_of, install_with, installer, not_fetched
 
 log = logging.getLogger(__name__)
 
 _KEPT = "tokenizer.json", "preprocessor_config.json"
-_INSTALL = "import sys; from cogs.media.whisper import install; install(sys.argv[1])"
 
 
 async def fetch(model: str) -> Path:
     """`model` is a folder that CTranslate2's converter made, or a repository on Hugging Face. Raises Problem."""
-    for folder in (HOME / Path(model).expanduser(), _folder(model)):  # noqa: ASYNC240
+    for folder in (HOME / Path(model).expanduser(), folder_of(model)):  # noqa: ASYNC240
         if (folder / "model.bin").is_file():
             return folder
     log.info("Fetching %s (once)", model)
-    # Converting takes gigabytes, which a child process gives back when it ends.
-    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])}
-    process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-c", _INSTALL, model, stdout=PIPE, stderr=DEVNULL, env=environment
-    )
+    command, environment = installer(__name__, model)
+    process = await asyncio.create_subprocess_exec(*command, stdout=PIPE, stderr=DEVNULL, env=environment)
     try:
         cause, _ = await process.communicate()
     finally:
         with suppress(ProcessLookupError):
             process.kill()
     if not folder.is_dir():
-        raise Problem(
-            f"Could not fetch the model {model}: {cause.decode().strip() or 'its conversion was stopped'}. "
-            f"Check MEDIA_SPEECH_MODEL, the network and the free space in {CACHE_DIR}."
-        )
+        raise not_fetched(model, cause, f"Check MEDIA_SPEECH_MODEL, the network and the free space in {CACHE_DIR}.")
     return folder
 
 
 def install(repository: str) -> None:
-    from huggingface_hub import hf_hub_download
-
-    folder = _folder(repository)
-    download, converted = Path(f"{folder}.download"), Path(f"{folder}.partial")
-    try:
-        with locked(folder.parent / "whisper.lock"):
-            if folder.is_dir():
-                return
-            for name in ("config.json", "generation_config.json", *_KEPT, "model.safetensors"):
-                hf_hub_download(repository, name, local_dir=download)
-            converted.mkdir(exist_ok=True)
-            _convert(download, converted)
-            for name in _KEPT:
-                shutil.copy(download / name, converted)
-            converted.rename(folder)
-            shutil.rmtree(download)
-    except Exception as error:
-        print(first_line(error))
-
-
-def _folder(repository: str) -> Path:
-    return CACHE_DIR / "models" / repository.replace("/", "--")
+    install_with(_convert, repository, ("config.json", "generation_config.json"), _KEPT)
 
 
 def _convert(source: Path, target: Path) -> None:
