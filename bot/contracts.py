@@ -134,6 +134,14 @@ class Unavailable(Exception):
     """The platform could not be asked. Try again later."""
 
 
+class Refused(Unavailable):
+    """The platform understood the request, and turned it down."""
+
+    def __init__(self, why: str, code: int) -> None:
+        super().__init__(why)
+        self.code = code
+
+
 class Platform(Protocol):
     """Calls to Discord. Each may raise Hidden, Gone or Unavailable."""
 

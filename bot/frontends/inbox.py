@@ -1,16 +1,20 @@
-"""Applies events to the archive one at a time, in order, and loses none to a database that is briefly away."""
+"""Applies events to the archive one at a time, in order, and loses none to a database that is away."""
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 import psycopg
 
+from bot.storage.database import patiently
+
 log = logging.getLogger(__name__)
 
 _MOST_TOGETHER = 200
+_SECONDS_OF_PATIENCE = 10
 Work = Callable[[], Awaitable[object]]
 
 
@@ -18,6 +22,8 @@ class Inbox:
     def __init__(self) -> None:
         self._queue: asyncio.Queue[Work] = asyncio.Queue()
         self._joinable: list[Any] | None = None  # the items of the last work in the queue, if it takes several
+        self._waiting: set[asyncio.Event] = set()
+        self._stalled = False
 
     def put(self, work: Work) -> None:
         self._joinable = None
@@ -32,30 +38,39 @@ class Inbox:
         self._joinable = items
 
     async def caught_up(self) -> None:
-        """Returns when everything put so far is done, so that a question sees a deletion that came before it."""
-        reached = asyncio.Event()
+        """Returns when everything put so far is done, so that a question sees a deletion that came before it.
+
+        Raises OperationalError once the database has held events up for longer than a restart takes.
+        """
+        woken, reached = asyncio.Event(), False
 
         async def mark() -> None:
-            reached.set()
+            nonlocal reached
+            reached = True
+            woken.set()
 
-        self.put(mark)
-        await reached.wait()
+        if not self._stalled:
+            self.put(mark)
+            self._waiting.add(woken)
+            try:
+                await woken.wait()
+            finally:
+                self._waiting.discard(woken)
+        if not reached:
+            raise psycopg.OperationalError("events are waiting for the database")
 
     async def run(self) -> None:
         while True:
             work = await self._queue.get()
             if self._queue.empty():
                 self._joinable = None
-            while not await _done(work):
-                await asyncio.sleep(1)
+            try:
+                await patiently(work, partial(self._held_up, since=time.monotonic()))
+            except Exception:
+                log.exception("An event could not be applied; the next pass over its channel will make up for it")
+            self._stalled = False
 
-
-async def _done(work: Work) -> bool:
-    try:
-        await work()
-    except psycopg.OperationalError as error:
-        log.warning("Waiting for the database: %s", error)
-        return False
-    except Exception:
-        log.exception("An event could not be applied; the next pass over its channel will make up for it")
-    return True
+    def _held_up(self, since: float) -> None:
+        self._stalled = time.monotonic() - since > _SECONDS_OF_PATIENCE
+        for woken in self._waiting if self._stalled else ():
+            woken.set()

@@ -1,8 +1,10 @@
 """What the front ends share: a call to make, drafts to show, and replies to finish before stopping."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+import logging
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -13,7 +15,10 @@ from bot.contracts import Gone, Hidden, Unavailable
 from bot.declarations import Action, Command, Guarded
 from bot.language.locales import say
 from bot.language.secrets import must_be_withheld
+from bot.storage.database import AWAY
 from bot.turn import Passage, Reply, Request
+
+log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_EDITS = 1.0
 _SECONDS_FOR_MEMBERS = 5
@@ -77,12 +82,25 @@ class Drafts:
     async def _show_drafts(self) -> None:
         while self._draft and not self._finishing.is_set():
             draft, self._draft = self._draft, None
-            with suppress(Hidden, Gone, Unavailable):  # the finished reply gets a try of its own
+            with suppress(Hidden, Gone, Unavailable, *AWAY):  # the finished reply gets a try of its own
                 await self._caught_up()
                 if await self._app.may_show(self._request, draft):
                     await self._show(draft)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._finishing.wait(), _SECONDS_BETWEEN_EDITS)
+
+
+class Deliveries:
+    """A job that has sent something, and could not record that while the database was away, will send it again."""
+
+    def __init__(self) -> None:
+        self._made = deque[str](maxlen=1000)
+
+    async def once(self, key: str, deliver: Callable[[], Awaitable[None]]) -> None:
+        """One with no key is always made."""
+        if not key or key not in self._made:
+            await deliver()
+            self._made.append(key)
 
 
 class Replies:
@@ -91,13 +109,17 @@ class Replies:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closed = asyncio.Event()
 
-    @contextmanager
-    def under_way(self) -> Iterator[None]:
+    @asynccontextmanager
+    async def under_way(self, locale: str, apologise: Callable[[str], Awaitable[object]]) -> AsyncIterator[None]:
+        """Around all that is done for a request. If the database is away, `apologise` is given the reply."""
         task = asyncio.current_task()
         assert task
         self._tasks.add(task)
         try:
             yield
+        except AWAY as error:
+            log.warning("A request was turned away by the database: %s", error)
+            await apologise(say(locale, "database_away"))
         finally:
             self._tasks.discard(task)
 

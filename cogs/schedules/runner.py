@@ -9,11 +9,12 @@ from datetime import UTC, datetime, timedelta
 from bot.access.scope import Place
 from bot.access.server import MANAGE_SERVER
 from bot.app import App
-from bot.contracts import Gone, Hidden, Skills
+from bot.contracts import Gone, Hidden, Refused, Skills, Unavailable
 from bot.finance.contracts import Markets
 from bot.language.locales import moment
 from bot.language.markdown import escape, excerpt
 from bot.models.meter import charging
+from bot.storage.database import AWAY
 from bot.turn import Reply, Request
 from cogs.schedules.book import Book, Schedule
 from cogs.schedules.forms import say
@@ -45,11 +46,11 @@ class Runner:
                 await self._book.update(schedule, paused="channel" if schedule.place.server_id else "dms", noted=False)
             except Exception as error:
                 log.warning("Schedule %d failed: %s", schedule.id, error)
-                failures = schedule.failures + 1
+                is_an_outage = isinstance(error, (Unavailable, *AWAY)) and not isinstance(error, Refused)
+                failures = schedule.failures + (not is_an_outage)  # which must not pause what people count on
                 paused = "failures" if failures >= MOST_FAILURES else None
-                await self._book.update(
-                    schedule, failures=failures, paused=paused, noted=False, not_before=now + _RETRY_AFTER * failures
-                )
+                again = now + _RETRY_AFTER * max(failures, 1)
+                await self._book.update(schedule, failures=failures, paused=paused, noted=False, not_before=again)
 
     async def _run(self, schedule: Schedule) -> None:
         assert schedule.due_at

@@ -15,6 +15,7 @@ class Gateway:
         self.heartbeat_ms = 41_250
         self.heartbeats = self.identifies = self.resumes = 0
         self.refuse_with = None  # a close code
+        self.hang_ups = 0  # connections to close before their greeting
         self.deaf = False  # the socket stays open, and nothing comes down it
         self.large = False  # members come only when asked for
         self.withhold_last_chunk = False
@@ -38,9 +39,18 @@ class Gateway:
         if self._socket:
             await self._socket.close(code=4000)
 
+    async def end_session(self):
+        """What is said before the bot identifies again is never sent to it."""
+        self._logs.clear()
+        await self.drop()
+
     async def serve(self, request):
         socket = self._socket = web.WebSocketResponse()
         await socket.prepare(request)
+        if self.hang_ups:
+            self.hang_ups -= 1
+            await socket.close(code=4000)
+            return socket
         await socket.send_json({"op": 10, "d": {"heartbeat_interval": self.heartbeat_ms}})
         outbox, self.deaf = asyncio.Queue(), False
         writer = asyncio.create_task(self._write(socket, outbox))
@@ -76,6 +86,8 @@ class Gateway:
                 self.emit("GUILD_CREATE", guild.whole(members=not self.large))
         elif frame["op"] == 3:
             self.presence = next((activity["state"] for activity in data["activities"]), None)
+        elif frame["op"] == 6 and int(data["session_id"] or -1) not in self._logs:
+            outbox.put_nowait('{"op": 9, "d": false}')
         elif frame["op"] == 6:
             shard = int(data["session_id"])
             self._outboxes[shard], self.resumes = outbox, self.resumes + 1

@@ -31,7 +31,8 @@ class Rest:
     def __init__(self, discord):
         self._discord = discord
         self.calls = []
-        self.interfere = None  # is awaited with each call, and may raise a Refusal
+        self.interfere = None  # is awaited with each call, and may raise a Refusal or ConnectionResetError
+        self.afterwards = None  # likewise, once the call has taken effect
         self.responses_to_lose = 0  # of messages that are posted all the same
         self.commands = []
         self.uploads, self.reactions = {}, []
@@ -73,6 +74,10 @@ class Rest:
         ]
         return [web.route(method, f"/api/v10{path}", self._serving(work)) for method, path, work in table]
 
+    def forget_nonces(self):
+        """As Discord does after a few minutes."""
+        self._nonces.clear()
+
     def _serving(self, work):
         async def serve(request):
             body, files = None, {}
@@ -93,9 +98,15 @@ class Rest:
                 if isinstance(body, dict) and len(body.get("content", "")) > 2000:
                     raise Refusal(400, 50035)
                 status, reply, headers = 200, work(call, **request.match_info), {}
+                if self.afterwards:
+                    await self.afterwards(call)
+            except ConnectionResetError:
+                request.transport.abort()
+                return web.Response()
             except Refusal as refusal:
                 status, headers = refusal.status, refusal.headers
                 reply = {"code": refusal.code, "message": "Refused", "retry_after": 0.2, "global": False}
+                reply |= {"retry_after": 30, "global": True} if "X-RateLimit-Global" in headers else {}
             headers = {"Content-Type": "application/json", **headers}
             return web.Response(status=status, body=json.dumps(reply).encode(), headers=headers)
 
@@ -228,6 +239,8 @@ class Rest:
 
     def _acknowledge(self, call, application, token):
         interaction = self._discord.interactions[token]
+        if "acknowledged" in interaction:
+            raise Refusal(400, 40060)
         interaction["acknowledged"] = call
         if call.body["type"] == 5:  # a press, type 6, goes on to change the message that holds its button
             flags = call.body.get("data", {}).get("flags", 0)
@@ -237,7 +250,11 @@ class Rest:
     def _follow_up(self, call, application, token, message=None):
         interaction, posts = self._discord.interactions[token], self._discord.posts
         if message is None:
-            post = {"id": snowflake(), "channel_id": interaction["channel"], "flags": call.body["flags"]}
+            post = draft(self._discord.bot, {"id": interaction["channel"]}, flags=call.body["flags"])
+            post["interaction_metadata"] = {"id": token}
+            for guild in () if post["flags"] & EPHEMERAL else self._discord.guilds:
+                if post["channel_id"] in guild.channels:
+                    guild.messages[post["channel_id"]][post["id"]] = post
         else:
             post = interaction["original"] if message == "@original" else next(p for p in posts if p["id"] == message)
         # Whether a message is ephemeral cannot be changed.

@@ -28,7 +28,7 @@ from bot.access.server import (
     VIEW_CHANNEL,
 )
 from bot.access.shards import Shards
-from bot.contracts import Gone, Hidden, Unavailable
+from bot.contracts import Gone, Hidden, Refused, Unavailable
 from bot.errors import Problem, first_line
 
 _EVENTS = """
@@ -48,14 +48,9 @@ _UNKNOWN_CHANNEL, UNKNOWN_MESSAGE = 10003, 10008
 _NO_DM = (50007, 50033, 50278)  # closed to the bot, no such recipient, no server in common
 _NEEDS_SHARDS = 4011
 _NETWORK = (OSError, aiohttp.ClientError, TimeoutError)
-
-
-class Refused(Unavailable):
-    """Discord understood the request and turned it down."""
-
-    def __init__(self, error: discord.HTTPException) -> None:
-        super().__init__(first_line(error))
-        self.code = error.code
+_PATIENCE = aiohttp.ClientTimeout(total=120, sock_connect=10, sock_read=20)
+_PAUSES = (0.2, 1, 3, 5, 7)  # the first is short, as an interaction must be acknowledged in three seconds
+_DONE_ALREADY = {("POST", 40060), ("DELETE", UNKNOWN_MESSAGE)}  # acknowledged, or deleted, by a try that seemed to fail
 
 
 class _Route(Route):
@@ -80,6 +75,15 @@ class _Client(discord.Client):
         if event == "disconnect":
             self._disconnected()
         super().dispatch(event, *args, **kwargs)
+
+    async def stay_connected(self) -> None:
+        while True:
+            try:
+                return await self.connect()
+            except AttributeError:  # py-cord tries to resume even a first connection that closed before its greeting
+                if self.ws is not None:
+                    raise
+                await asyncio.sleep(1)
 
     @property
     def is_heard(self) -> bool:
@@ -116,7 +120,7 @@ class Connection:
     async def listen(self) -> None:
         async def connect(turn: int, client: _Client) -> None:
             await asyncio.sleep(turn * _SECONDS_BETWEEN_SHARDS)
-            await client.connect()
+            await client.stay_connected()
 
         shards = [asyncio.create_task(connect(*entry)) for entry in enumerate(self._clients.values())]
         try:
@@ -153,17 +157,37 @@ class Connection:
         socket = self._clients[self._shards.of(server_id)].ws
         await socket.request_chunks(server_id, query="", limit=0, nonce=secrets.token_hex(8))
 
-    async def call(self, method: str, path: str, body: Any = None, query: Raw | None = None, **ids: Any) -> Any:
-        """Raises Hidden, Gone or Unavailable."""
+    async def call(
+        self, method: str, path: str, body: Any = None, query: Raw | None = None, *, repeatable: bool = True, **ids: Any
+    ) -> Any:
+        """Raises Hidden, Gone or Unavailable. What failed may have arrived, so it is retried only if `repeatable`."""
         options = {**({"json": body} if body is not None else {}), **({"params": query} if query else {})}
         if isinstance(body, dict) and (files := body.get("files")):
             attachments = [{"id": str(number), "filename": file.name} for number, file in enumerate(files)]
             payload = {**{key: body[key] for key in body.keys() - {"files"}}, "attachments": attachments}
             parts = [{"name": f"files[{n}]", "value": f.content, "filename": f.name} for n, f in enumerate(files)]
             options = {"form": [{"name": "payload_json", "value": json.dumps(payload)}, *parts]}
+        route, pauses = _Route(method, path, **ids), list(_PAUSES if repeatable else ())
+        is_a_retry = False
         while True:
             try:
-                return await self._client.http.request(_Route(method, path, **ids), **options)
+                return await self._request(route, options)
+            except Refused as refusal:
+                if is_a_retry and (method, refusal.code) in _DONE_ALREADY:
+                    return None
+                raise
+            except Unavailable:
+                if not pauses:
+                    raise
+            is_a_retry = True
+            await asyncio.sleep(pauses.pop(0))
+
+    async def _request(self, route: Route, options: Raw) -> Any:
+        """Waits out rate limits."""
+        http = self._client.http
+        while True:
+            try:
+                return await http.request(route, **options, timeout=_PATIENCE, raise_for_status=_raise_for_outage)
             except discord.HTTPException as error:
                 if error.status == 429:  # py-cord waits out only those that come by way of Discord's own proxy
                     await asyncio.sleep(float(error.response.headers.get("Retry-After", 5)))
@@ -172,6 +196,16 @@ class Connection:
                     raise Hidden(first_line(error)) from None
                 if error.code == _UNKNOWN_CHANNEL:
                     raise Gone(first_line(error)) from None
-                raise Refused(error) if error.status < 500 else Unavailable(first_line(error)) from None
+                raise Refused(first_line(error), error.code) from None
             except _NETWORK as error:
-                raise Unavailable(first_line(error)) from None
+                raise Unavailable(type(error).__name__) from None  # its words can hold an interaction's token
+            except asyncio.CancelledError:
+                http._global_over.set()  # if this call was the one waiting out a global limit, all would wait for ever
+                raise
+
+
+async def _raise_for_outage(response: aiohttp.ClientResponse) -> None:
+    """Before py-cord sees it, as that would send anything again, even what had arrived."""
+    if response.status >= 500:
+        response.release()
+        raise Unavailable(f"{response.status} {response.reason}")

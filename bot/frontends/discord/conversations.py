@@ -14,7 +14,7 @@ from bot.contracts import Gone, Hidden, Platform, Unavailable
 from bot.frontends.discord import translate
 from bot.frontends.discord.connection import Connection
 from bot.frontends.discord.interactions import Interactions, user_of
-from bot.frontends.discord.posts import Destination, InChannel, InInteraction, Posts
+from bot.frontends.discord.posts import Destination, InChannel, InInteraction, Posts, quiet
 from bot.frontends.replying import Call, Replies, passed_on
 from bot.language.locales import locale_of, nearest
 from bot.messages import Kind
@@ -34,14 +34,18 @@ class Conversations:
         channel_id, message_id, directory = int(data["channel_id"]), int(data["id"]), self._app.directory
         server_id = int(data["guild_id"]) if data.get("guild_id") else None
         place, server = Place(server_id, channel_id, private=server_id is None), directory.servers.get(server_id or 0)
-        with self._replies.under_way():
+        if self._app.gate.is_blocked(place):
+            return
+        text, replied_to = translate.own_words(data, server, directory.bot_id), translate.reply_to(data)
+        destination = InChannel(self._connection, channel_id, str(message_id), replying_to=message_id)
+        locale = locale_of(text, nearest(server.locale if server else ""))
+        async with self._replies.under_way(locale, lambda sorry: destination.send(0, quiet(sorry))):
             await self._replies.caught_up()
-            if self._app.gate.is_blocked(place) or not await self._replies.is_first(message_id):
+            if not await self._replies.is_first(message_id):
                 return
             typing = asyncio.create_task(self._show_typing(channel_id))
-            text, replied_to = translate.own_words(data, server, directory.bot_id), translate.reply_to(data)
             request = replace(
-                await self._request(data["author"], place, text, server.locale if server else ""),
+                await self._request(data["author"], place, text, locale),
                 id=message_id,
                 mentions=translate.mentions(data, server),
                 quoted=((channel_id, replied_to),) if replied_to else (),
@@ -52,19 +56,24 @@ class Conversations:
             )
             if place.is_dm:
                 request = replace(request, forwarded=passed_on(translate.forwarded(data), request.locale))
-            destination = InChannel(self._connection, channel_id, str(message_id), replying_to=message_id)
             await self._reply(request, Call(self._app.answer), destination, lasting=True)
             await typing
 
     async def on_interaction(self, data: Raw) -> None:
-        with self._replies.under_way():
+        destination: InInteraction | None = None
+
+        async def apologise(sorry: str) -> None:
+            if destination:  # suggestions have nowhere to say it
+                await destination.send(0, quiet(sorry))
+
+        async with self._replies.under_way(nearest(data.get("locale") or ""), apologise):
             response, call = await self._interactions.take(data)
             path = "/interactions/{webhook_id}/{webhook_token}/callback"
             await self._connection.call("POST", path, response, webhook_id=data["id"], webhook_token=data["token"])
             if call:
+                destination = InInteraction(self._connection, data, call.private)
                 await self._replies.caught_up()
                 request = await self._request_in(data, call.private, call.text)
-                destination = InInteraction(self._connection, data, call.private)
                 await self._reply(request, call, destination, lasting=not call.private)
 
     async def _request_in(self, interaction: Raw, private: bool, text: str) -> Request:

@@ -3,16 +3,18 @@
 import asyncio
 import secrets
 import time
+from functools import partial
 from typing import Any
 
 from bot.access.directory import Raw
 from bot.access.scope import DM, Person
 from bot.access.server import MANAGE_THREADS, Server
 from bot.app import App
-from bot.contracts import PAGE, Hidden
+from bot.contracts import PAGE, Hidden, Refused
 from bot.frontends.discord import translate
-from bot.frontends.discord.connection import UNKNOWN_MESSAGE, Connection, Refused
+from bot.frontends.discord.connection import UNKNOWN_MESSAGE, Connection
 from bot.frontends.discord.posts import InChannel, Posts, quiet
+from bot.frontends.replying import Deliveries
 from bot.language.locales import DEFAULT
 from bot.messages import Attachment, Kind, Message
 from bot.turn import Reply, Request
@@ -27,7 +29,7 @@ class DiscordPlatform:
     def __init__(self, connection: Connection, app: App, posts: Posts) -> None:
         self._connection, self._directory, self._posts = connection, app.directory, posts
         self._app, self._cdn_url = app, str(app.settings.discord_cdn_url)
-        self._next_read = 0.0
+        self._next_read, self._deliveries = 0.0, Deliveries()
 
     async def history(self, channel_id: int, before: int | None) -> list[Message]:
         query = {"limit": PAGE, **({"before": before} if before else {})}
@@ -74,11 +76,16 @@ class DiscordPlatform:
         channel = self._directory.channel(channel_id)
         if channel and channel.kind is Kind.FORUM:
             body = {"name": "Earshot", "message": quiet(text)}
-            await self._connection.call("POST", "/channels/{channel_id}/threads", body, channel_id=channel_id)
-        else:  # with a key, as py-cord sends it again after a 502 even if it had arrived
+            await self._connection.call(
+                "POST", "/channels/{channel_id}/threads", body, repeatable=False, channel_id=channel_id
+            )
+        else:
             await InChannel(self._connection, channel_id, f"p{secrets.token_hex(8)}").send(0, quiet(text))
 
     async def deliver(self, request: Request, reply: Reply, key: str) -> None:
+        await self._deliveries.once(key, partial(self._deliver, request, reply, key))
+
+    async def _deliver(self, request: Request, reply: Reply, key: str) -> None:
         if await self._app.deliver_elsewhere(request, reply):
             return
         channel_id = request.place.channel_id if request.place.server_id else await self._dm_with(request.person.id)
@@ -99,8 +106,9 @@ class DiscordPlatform:
         await self._connection.call("PUT", path, channel_id=channel_id, message_id=message_id, emoji=emoji)
 
     async def set_role(self, server_id: int, account_id: int, role_id: int, *, held: bool) -> None:
-        path, ids = "/guilds/{guild_id}/members/{user_id}/roles/{role_id}", {"user_id": account_id, "role_id": role_id}
-        await self._connection.call("PUT" if held else "DELETE", path, None, None, guild_id=server_id, **ids)
+        path = "/guilds/{guild_id}/members/{user_id}/roles/{role_id}"
+        ids: Raw = {"guild_id": server_id, "user_id": account_id, "role_id": role_id}
+        await self._connection.call("PUT" if held else "DELETE", path, **ids)
 
     async def add_tag(self, thread_id: int, tag_id: int) -> None:
         if str(tag_id) not in (tags := await self._tags(thread_id)):
@@ -144,7 +152,7 @@ class DiscordPlatform:
                 server.thread_members[thread_id] = members
                 return
 
-    async def _read(self, path: str, channel_id: int, query: Raw | None = None, **ids: int) -> Any:
+    async def _read(self, path: str, channel_id: int, query: Raw | None = None, **ids: Any) -> Any:
         now = time.monotonic()
         turn = max(self._next_read, now - 0.3)
         self._next_read = turn + 1 / _READS_A_SECOND

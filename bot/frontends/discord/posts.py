@@ -6,11 +6,11 @@ from typing import Any, Protocol
 
 from bot.access.directory import Raw
 from bot.app import App
-from bot.contracts import Gone
-from bot.frontends.discord.connection import UNKNOWN_MESSAGE, Connection, Refused
+from bot.contracts import Gone, Hidden, Refused, Unavailable
+from bot.frontends.discord.connection import UNKNOWN_MESSAGE, Connection
 from bot.frontends.inbox import Inbox
 from bot.frontends.replying import Drafts
-from bot.language.locales import say
+from bot.language.locales import nearest, say
 from bot.language.markdown import split
 from bot.turn import Button, Reply, Request
 
@@ -63,16 +63,43 @@ class InInteraction:
     def __init__(self, connection: Connection, interaction: Raw, private: bool) -> None:
         self._connection, self._private = connection, private
         self._webhook = {"webhook_id": interaction["application_id"], "webhook_token": interaction["token"]}
+        self._interaction = interaction
 
     async def send(self, position: int, body: Raw) -> Raw:
-        method, path = ("POST", self._PATH) if position else ("PATCH", self._PATH + "/messages/@original")
-        flags = body["flags"] | EPHEMERAL * (self._private and position > 0)
-        sent: Raw = await self._connection.call(method, path, {**body, "flags": flags}, **self._webhook)
-        return sent
+        if position == 0:
+            sent: Raw = await self._connection.call("PATCH", self._PATH + "/messages/@original", body, **self._webhook)
+            return sent
+        try:
+            return await self._follow_up(body)
+        except Refused:
+            raise
+        except Unavailable:  # a follow-up takes no key, so one that may have arrived is never sent again
+            notice = quiet(say(nearest(self._interaction.get("locale") or ""), "part_unsure"))
+            instead = {**notice, "components": body.get("components", [])}
+            return await self._find(body) or {**body, "id": (await self._follow_up(instead))["id"]}
 
     async def change(self, method: str, message_id: int, body: Raw | None = None) -> Any:
         path = self._PATH + "/messages/{message_id}"
         return await self._connection.call(method, path, body, message_id=message_id, **self._webhook)
+
+    async def _follow_up(self, body: Raw) -> Raw:
+        body = {**body, "flags": body["flags"] | EPHEMERAL * self._private}
+        sent: Raw = await self._connection.call("POST", self._PATH, body, repeatable=False, **self._webhook)
+        return sent
+
+    async def _find(self, body: Raw) -> Raw | None:
+        """Among the channel's latest messages, which leave out ephemeral ones."""
+        path, channel_id = "/channels/{channel_id}/messages", self._interaction.get("channel_id")
+        if channel_id and not self._private:
+            with suppress(Hidden, Gone, Unavailable):
+                latest: list[Raw] = await self._connection.call("GET", path, query={"limit": 50}, channel_id=channel_id)
+                own = (m for m in latest if (m.get("interaction_metadata") or {}).get("id") == self._interaction["id"])
+                return next((message for message in own if _reads_as(message, body)), None)
+        return None
+
+
+def _reads_as(message: Raw, body: Raw) -> bool:
+    return (message.get("content") or "").strip() == (body.get("content") or "").strip()
 
 
 class Post:
@@ -96,8 +123,9 @@ class Post:
         try:
             for position, body in enumerate(bodies):
                 if position == len(self._parts):
-                    self._parts.append((int((await self._destination.send(position, body))["id"]), body))
-                elif body != self._parts[position][1]:
+                    sent = await self._destination.send(position, body)  # may be an earlier try's, in other words
+                    self._parts.append((int(sent["id"]), body if _reads_as(sent, body) else {}))
+                if body != self._parts[position][1]:
                     await self._destination.change("PATCH", self._parts[position][0], body)
                     self._parts[position] = self._parts[position][0], body
             while len(self._parts) > len(bodies):

@@ -18,6 +18,7 @@ from bot.frontends.telegram.posts import Posts, call
 from bot.frontends.typed import TypedCommand
 from bot.language.locales import locale_of, nearest, say
 from bot.messages import Deleted, first_id_at, storable
+from bot.storage.database import patiently
 from bot.turn import Refusal, Reply, Request
 
 _SECONDS_FOR_AN_ALBUM = 1
@@ -33,18 +34,21 @@ class Conversations:
         chat, user = update.effective_chat, update.effective_user
         if not (chat and user) or user.is_bot:
             return
-        with self._replies.under_way():
+        locale = nearest(user.language_code or "")
+        async with self._replies.under_way(locale, lambda sorry: call(partial(chat.send_message, sorry))):
             if chat.type != chat.PRIVATE:
                 if update.message and (update.message.text or "").startswith("/"):
-                    refusal = say(nearest(user.language_code or ""), "telegram.private_only")
-                    await call(partial(chat.send_message, refusal))
+                    await call(partial(chat.send_message, say(locale, "telegram.private_only")))
             elif update.callback_query:
                 await self._on_press(user, update.callback_query)
             elif edited := update.edited_message:
-                if edited.edit_date and await self._app.telegram_users.standing(user.id):
-                    await self._app.handle(Deleted(-user.id, (translate.id_of(edited),)))  # it may be remembered
+                await patiently(partial(self._on_edit, user, edited))
             elif update.message and await self._replies.is_first(translate.id_of(update.message)):
                 await self._on_message(user, update.message)
+
+    async def _on_edit(self, user: telegram.User, edited: telegram.Message) -> None:
+        if edited.edit_date and await self._app.telegram_users.standing(user.id):
+            await self._app.handle(Deleted(-user.id, (translate.id_of(edited),)))  # it may be remembered
 
     async def _with_its_album(self, message: telegram.Message) -> list[telegram.Message]:
         """Each file of an album is an update of its own. The first waits for the rest, and its caption leads."""

@@ -1,8 +1,11 @@
 """What stands in for Discord when there is none."""
 
+from functools import partial
+
 from bot.access.scope import DM, Person
 from bot.app import App
 from bot.contracts import Hidden
+from bot.frontends.replying import Deliveries
 from bot.language.locales import DEFAULT
 from bot.messages import Message
 from bot.turn import Reply, Request
@@ -12,9 +15,12 @@ class TelegramAlone:
     """Implements Platform. Only deliveries work."""
 
     def __init__(self, app: App) -> None:
-        self._app = app
+        self._app, self._deliveries = app, Deliveries()
 
     async def deliver(self, request: Request, reply: Reply, key: str) -> None:
+        await self._deliveries.once(key, partial(self._deliver, request, reply))
+
+    async def _deliver(self, request: Request, reply: Reply) -> None:
         if not await self._app.deliver_elsewhere(request, reply):
             raise Hidden
 
