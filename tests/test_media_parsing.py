@@ -7,6 +7,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -54,6 +55,23 @@ async def test_documents_are_cited_by_page_heading_sheet_and_slide():
     assert cited(excel, "| Venue | 1200.5 | 2026-03-14 | 15% |") == "file, Costs, rows 1–6"
     assert cited(excel, "| Total | 1840.5 |"), "a formula shows its value"
     assert cited(slides, "ships in October") == "file, slide 2"
+
+
+async def test_a_workbooks_numbers_keep_their_signs_units_and_zeros():
+    cells = [
+        (-12.5, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\)', "-$12.5"),
+        (1200, "[$R$-416]\\ #,##0.00;[Red]-#,##0.00", "R$ 1200"),
+        (0.075, "0.0%_);(0.0%)", "7.5%"),
+        (15, "0\\%", "15%"),
+        (1310100, "00000\\-000", "01310-100"),
+        (7, "000", "007"),
+        (5_000_000, '0.0,,"M"', "5000000"),
+    ]
+    book = openpyxl.Workbook()
+    for column, (number, number_format, _) in enumerate(cells, 1):
+        book.active.cell(1, column, number).number_format = number_format
+    book.save(saved := io.BytesIO())
+    assert cited(await parsed("a.xlsx", saved.getvalue()), " | ".join(shown for *_, shown in cells))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

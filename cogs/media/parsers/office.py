@@ -6,6 +6,7 @@ from datetime import datetime, time
 from itertools import groupby
 from typing import IO, Any
 
+from .cells import formatted
 from .parts import Cut, prose, row_line, table
 from .protocol import Order, Unreadable, allow
 
@@ -78,7 +79,7 @@ def _shown(cell: Any) -> str:
         case datetime() as moment if moment.time() == time():
             return str(moment.date())
         case int() | float() as number if not isinstance(number, bool):
-            return f"{number * 100:.15g}%" if cell.number_format.endswith("%") else f"{number:.15g}"
+            return formatted(number, cell.number_format)
     return str(cell.value)
 
 
