@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal
 
 from bot.finance.contracts import Coin
-from bot.finance.reading import FIGURE, coins_named, read_figure
+from bot.finance.reading import COINS, FIGURE, coins_named, read_figure
 from bot.language.locales import Texts
 from bot.language.secrets import WALLET
 from bot.language.terms import fold
@@ -45,6 +45,8 @@ def read(text: str, locale: str) -> list[Wish]:
     )
     if says("range", text) and not is_of_prices:
         return [_range(text, locale, numbers)]
+    if not coins and re.search(rf"(?:{_any('above')}|{_any('below')})(?: \w+)? \S*?\d", text):
+        raise Refusal(say(locale, "of_what"))  # "when gold passes 3000"
     return _prices(text, locale) if coins else []
 
 
@@ -78,7 +80,7 @@ def _range(text: str, locale: str, numbers: tuple[int, ...]) -> Wish:
 
 
 def _prices(text: str, locale: str) -> list[Wish]:
-    """Each figure goes with the coin and the direction named last before it: "BTC over 120k or under 90k"."""
+    """Each figure goes with the coins and the direction named last before it: "BTC over 120k or under 90k"."""
     if says("other_money", text) or re.search(r"eth ?/ ?btc|btc ?/ ?eth", text):
         raise Refusal(say(locale, "in_dollars"))
     if says("not_a_price", text):
@@ -91,14 +93,20 @@ def _prices(text: str, locale: str) -> list[Wish]:
         limit = read_figure(figure[0], locale, "limit")
         if not limit or limit > _MOST_DOLLARS or re.match(rf" ?(?:%|{_any('percent')}|{_any('time')})", after):
             raise Refusal(say(locale, "which_price"))
-        coin = (coins_named(before) or coins_named(text[: figure.start()]) or coins_named(after))[-1]
+        coins = coins_named((_coin_lists(text[: figure.start()])[-1:] or _coin_lists(after))[0])
         sides: dict[Literal["above", "below"], int] = {
             side: found.end() for side in ("above", "below") for found in re.finditer(_any(side), before)
         }
-        wishes.append(Wish(max(sides, key=sides.__getitem__) if sides else "past", limit, coin))
+        wishes += [Wish(max(sides, key=sides.__getitem__) if sides else "past", limit, coin) for coin in coins]
     if not wishes:
         raise Refusal(say(locale, "which_price"))
     return list(dict.fromkeys(wishes))
+
+
+def _coin_lists(text: str) -> list[str]:
+    """Each coin that is named, together with those that are joined to it: "BTC or ETH"."""
+    coin = rf"(?<![^\W_])(?:{'|'.join(COINS)})(?![^\W_])"
+    return re.findall(rf"{coin}(?:(?:\W|{_any('joining')})+{coin})*", text)
 
 
 def _any(key: str) -> str:
