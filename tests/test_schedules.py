@@ -115,6 +115,14 @@ def test_a_time_that_is_only_partly_understood_is_not_guessed(when):
     assert wording.read(f"remind me {when} to run", "en").rule is None
 
 
+@pytest.mark.parametrize(
+    ("when", "locale", "seconds"),
+    [("10m", "en", 600), ("8h", "en", 28800), ("1h30", "pt-BR", 5400), ("8h", "pt-BR", None)],
+)
+def test_a_length_alone_counts_from_now(when, locale, seconds):
+    assert wording.read_alone(when, locale).rule.seconds == seconds
+
+
 async def test_what_a_reminder_is_about_does_not_change_its_route_and_is_sealed_if_private(
     team, discord, running, database
 ):
@@ -160,8 +168,10 @@ async def test_a_send_that_a_crash_repeats_appears_once(team, discord, running, 
 async def test_a_wall_clock_time_asks_for_the_zone_once(team, discord, running, database, answer):
     async with running():
         assert "Qual é o seu fuso" in await discord.ask(team.bob, "me lembra toda segunda às 9 da reunião")
-        assert "09:00 America/Sao_Paulo" in await discord.ask(team.bob, answer)
-        assert "Sao_Paulo" in await discord.ask(team.bob, "remind me tomorrow at 7 to run")
+        assert "Ainda preciso do seu fuso" in await discord.ask(team.bob, "Pindamonhangaba")
+        assert "09:00 America/Sao_Paulo e depois em seg." in await discord.ask(team.bob, answer)
+        assert "When should I" in await discord.ask(team.bob, "remind me to run")
+        assert "“run”" in await discord.ask(team.bob, "tomorrow at 7"), "the time alone is enough"
         assert "Sao_Paulo" in await discord.ask(team.bob, "what's my time zone?")
     assert [due.astimezone(UTC).hour for due in database.column("SELECT due_at FROM schedules ORDER BY id")] == [12, 10]
 
@@ -183,7 +193,7 @@ async def test_a_question_is_asked_with_its_owners_access_then_and_sent_only_wit
         [sent] = await run_it()
         assert link(secret) in sent
         team.guild.join(team.ana)
-        assert "no number 1" in (await discord.command(team.bob, "schedule delete", number=1))["content"]
+        assert "no reminder or schedule 1" in (await discord.command(team.bob, "schedule delete", number=1))["content"]
         assert await run_it() == [sent]
         await discord.command(team.ana, "schedule delete", number=1)
         assert database.column("SELECT id FROM schedules") == []

@@ -8,17 +8,19 @@ from zoneinfo import ZoneInfo
 from bot.access.scope import DM, Place
 from bot.access.server import MANAGE_SERVER, SEND_MESSAGES
 from bot.app import App
-from bot.cog import ChannelId, Cog, CogSettings, Held, action, after, claim, command, intent, job
+from bot.cog import ChannelId, Cog, CogSettings, Held, action, after, claim, command, intent, job, listener
 from bot.contracts import Profile, Skills
 from bot.language.locales import moment
 from bot.language.markdown import escape, excerpt
 from bot.language.terms import term_ids
 from bot.language.zones import zone_name, zone_named
+from bot.messages import Erased
 from bot.turn import Button, Reply, Request
 from cogs.schedules import wording
 from cogs.schedules.book import Book, Schedule
 from cogs.schedules.rule import Rule
 from cogs.schedules.runner import Runner
+from cogs.schedules.untimed import Untimed
 
 MOST_EACH = 25
 LONGEST_TEXT = 500
@@ -36,7 +38,7 @@ class Schedules(Cog):
 
     def __init__(self, app: App, name: str, settings: CogSettings) -> None:
         super().__init__(app, name, settings)
-        self._book = Book(app)
+        self._book, self._untimed = Book(app), Untimed()
         self._runner = Runner(app, self._book, self.is_on)
 
     @intent(personal=True)
@@ -46,10 +48,15 @@ class Schedules(Cog):
         worded = wording.read(request.text, request.locale)
         if worded.is_question:
             return None
-        if worded.rule is None:
-            return Reply(self.say(request.locale, "when"))
-        text = worded.rest or self.say(request.locale, "no_text")
-        return await self._set(request, worded.rule, text, is_reminder=True)
+        return await self._remind(request, worded.rule, worded.rest or self.say(request.locale, "no_text"))
+
+    @claim
+    async def time_given(self, request: Request) -> Reply | None:
+        """In answer to "When should I remind you?"."""
+        if (text := self._untimed.text(request)) is None or len(request.text) > 100:
+            return None
+        worded = wording.read_alone(request.text, request.locale)
+        return await self._remind(request, worded.rule, text) if worded.rule and not worded.rest else None
 
     @claim
     async def surely_a_reminder(self, request: Request) -> Reply | None:
@@ -88,10 +95,7 @@ class Schedules(Cog):
 
     @command()
     async def remind(self, request: Request, when: str, what: str) -> Reply:
-        rule = wording.read(when[:LONGEST_TEXT], request.locale).rule
-        return (
-            await self._set(request, rule, what, is_reminder=True) if rule else Reply(self.say(request.locale, "when"))
-        )
+        return await self._remind(request, wording.read_alone(when[:LONGEST_TEXT], request.locale).rule, what)
 
     @command(group="schedule")
     async def schedule_create(
@@ -164,6 +168,8 @@ class Schedules(Cog):
         schedules, lines = await self._book.of(request.person), []
         if any(s.due_at is None for s in schedules) and (zone := (await self.app.prepare(request)).own_zone):
             lines += await self._start_waiting(request, zone)
+        elif reply.unanswered and any(s.due_at is None for s in schedules):  # they may have named a small town
+            lines.append(self.say(request.locale, "still_needs_zone"))
         for schedule in (schedule for schedule in schedules if schedule.paused and not schedule.noted):
             await self._book.update(schedule, noted=True)
             why = self.say(request.locale, f"reasons.{schedule.paused}")
@@ -182,6 +188,21 @@ class Schedules(Cog):
     @job(seconds=3600)
     async def expire(self) -> None:
         await self._book.expire()
+
+    @job(seconds=30, every_shard=True)
+    async def expire_untimed(self) -> None:
+        self._untimed.expire()
+
+    @listener
+    async def erased(self, event: Erased) -> None:
+        self._untimed.drop(event.account_id)
+
+    async def _remind(self, request: Request, rule: Rule | None, text: str) -> Reply:
+        if rule is None:
+            self._untimed.hold(request, text)
+            return Reply(self.say(request.locale, "when"))
+        self._untimed.drop(request.person.id)
+        return await self._set(request, rule, text, is_reminder=True)
 
     async def _set(self, request: Request, rule: Rule, text: str, *, is_reminder: bool, place: Place = DM) -> Reply:
         locale, held = request.locale, await self._book.of(request.person)
@@ -203,6 +224,8 @@ class Schedules(Cog):
             return Reply(self.say(locale, "which_zone"))
         schedule = replace(schedule, due_at=rule.next(schedule.created_at, schedule.created_at, zone or UTC))
         if schedule.due_at is None:
+            if is_reminder:
+                self._untimed.hold(request, text)
             return Reply(self.say(locale, "past"))
         return Reply(self._confirmation(request, replace(schedule, id=await self._book.add(schedule))))
 
@@ -217,6 +240,8 @@ class Schedules(Cog):
                 lines.append(self._confirmation(request, replace(schedule, zone=zone, due_at=due)))
             else:
                 await self._book.delete(schedule)
+                if schedule.is_reminder and request.place.private:
+                    self._untimed.hold(request, schedule.text)
                 lines.append(self.say(request.locale, "past"))
         return lines
 
@@ -236,7 +261,10 @@ class Schedules(Cog):
             return self.say(locale, "needs_zone")
         when = f"{moment(locale, schedule.due_at.astimezone(zone))} {escape(zone_name(zone))}"
         where = f", <#{schedule.place.channel_id}>" if schedule.place.server_id else ""
-        return self.say(locale, "repeating" if schedule.rule.repeats else "once", when=when) + where
+        # The time after next shows how often, in any language.
+        if then := schedule.rule.repeats and schedule.rule.next(schedule.due_at, schedule.created_at, zone or UTC):
+            return self.say(locale, "repeating", when=when, then=moment(locale, then.astimezone(zone))) + where
+        return self.say(locale, "once", when=when) + where
 
     async def _theirs(self, request: Request) -> list[Schedule]:
         """Their own, and the digests of this server that they could have set."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import time
 from typing import Any
 
+from bot.language.locales import DEFAULT
 from bot.language.terms import fold_in_place
 from cogs.schedules.forms import DAY, Piece, pieces, vocabulary
 from cogs.schedules.rule import Rule
@@ -60,6 +61,13 @@ def read(text: str, locale: str) -> Worded:
         left[start : asking.end()] = _GONE * (asking.end() - start)
     is_cut_short = any(re.match(rf",? {vocabulary('unsupported')}\b", folded[run[-1].end :]) for run in chosen)
     return Worded(None if is_cut_short else _rule(used), _tidied("".join(left)), bool(beside))
+
+
+def read_alone(text: str, locale: str) -> Worded:
+    """Of words that are meant only as a time, where "10m" is a length. In Portuguese, "9h" is still on the clock."""
+    is_clock = locale != DEFAULT and re.fullmatch(r"(?i)(?:0\d|[6-9]|1\d|2[0-3])h(?:\d\d)?", text.strip())
+    length = read(f"in {text.strip()}", locale)
+    return length if length.rule and not (length.rest or is_clock) else read(text, locale)
 
 
 def _runs(folded: str, locale: str) -> list[list[Piece]]:
