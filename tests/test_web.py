@@ -91,6 +91,8 @@ async def test_unasked_only_a_general_question_goes_out(team, discord, running, 
             f"has <@{team.olga['id']}> been to Peru?",
             "what is the capital of our biggest market?",
             "did anyone mention volcanoes?",
+            "I have type 2 diabetes",
+            "sou vegetariano",
             "what is the tallest volcano in #geography?",
             "quando vai ser a festa de fim de ano?",
         ):

@@ -56,6 +56,7 @@ class Worldly:
         self._embedder = embedder
         self._our_words = frozenset(words(" ".join(texts.everywhere("our_words"))))
         self._inward_words = frozenset(words(" ".join(texts.everywhere("inward_words"))))
+        self._opening = re.compile(rf"(?:{'|'.join(texts.everywhere('openings'))})\b")
         self._examples = dict.fromkeys(texts.everywhere("worldly"), 1) | dict.fromkeys(texts.everywhere("inward"), -1)
         self._fitted: tuple[Floats, Floats] | None = None
         self._fitting = asyncio.Lock()
@@ -73,6 +74,8 @@ class Worldly:
             return -1
         if self.is_plainly_ours(text, question) or self._inward_words.intersection(words(text)):
             return -1
+        if "?" not in text and not self._opening.match(" ".join(words(text))):
+            return -1  # "I have diabetes" is about the world too, but asks nothing of it
         return await self.score(text)
 
     async def score(self, text: str) -> float:
