@@ -29,8 +29,9 @@ from bot.gate import Gate
 from bot.language.locales import say
 from bot.language.question import QuestionReader
 from bot.language.secrets import is_private, must_be_withheld
+from bot.language.speakers import Speakers
 from bot.loading import cog_kinds, load
-from bot.messages import Arrived, ChannelDeleted, Deleted, Event, Message, Renamed, Said, Typing, VoiceChanged
+from bot.messages import Arrived, ChannelDeleted, Deleted, Erased, Event, Message, Renamed, Said, Typing, VoiceChanged
 from bot.models import Models
 from bot.models.chat import Chat
 from bot.models.meter import Meter, charging, current_tab
@@ -74,7 +75,7 @@ class App:
         self.provenance = Provenance(db, self.archive)
         self.retention = Retention(db, self.options, self.directory)
         self.meter = Meter(db, self.archive.people, self.options, settings)
-        self.seal = Seal(settings)
+        self.seal, self._speakers = Seal(settings), Speakers()
         self.reader = QuestionReader(self.archive, self.directory)
         self.gate, self.answerer, self.tools, self.reading = Gate(self), Answerer(self), Tools(self), Reading(self)
 
@@ -159,6 +160,10 @@ class App:
     async def respond(self, request: Request, handler: Handler, via: Guarded | None = None) -> Reply:
         """Every front end's way to a reply: one that may still be shown, or the reason why there is none."""
         began, outcome = time.monotonic(), "refused"
+        if via:  # a command or a button comes with the language of the person's app
+            self._speakers.note(request.person.id, request.locale)
+        elif not request.alone:
+            request = replace(request, locale=self._speakers.locale(request.person.id, request.text, request.locale))
         with charging(via.cog.name if via else "corpus", request.place.server_id, request.person.id) as tab:
             try:
                 self.gate.admit(request, via)
@@ -255,6 +260,8 @@ class App:
                 await self.archive.forget(event.channel_id, event.message_ids)
             case ChannelDeleted():
                 await self.archive.forget_channel(event.channel_id)
+            case Erased():
+                self._speakers.forget(event.account_id)
             case Renamed():
                 await self.archive.people.rename(event)
             case Said(edited=False):

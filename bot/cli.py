@@ -38,40 +38,44 @@ def parser() -> argparse.ArgumentParser:
         description="A Discord server's memory. With no command, it runs the bot, or the sample if no token is set.",
     )
     commands = earshot.add_subparsers(dest="command", metavar="COMMAND")
-    commands.add_parser("setup", help="ask for a token and a model, check them and write .env")
-    commands.add_parser("run", help="run the bot")
-    chat = commands.add_parser("chat", help="talk to the archive in the terminal")
+
+    def command(name: str, does: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=does, description=f"{does[0].upper()}{does[1:]}.")
+
+    command("setup", "ask for a token and a model, check them and write .env")
+    command("run", "run the bot")
+    chat = command("chat", "talk to the archive in the terminal")
     chat.add_argument("--sample", action="store_true", help="use the sample server, as an empty archive does")
-    load = commands.add_parser("import", help="import DiscordChatExporter JSON")
+    load = command("import", "import DiscordChatExporter JSON")
     load.add_argument("--no-embed", action="store_true", help="return once the messages can be found by their words")
     load.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file or a folder")
-    reread = commands.add_parser("backfill", help="read archived history for decisions and asks, after an estimate")
+    reread = command("backfill", "read archived history for decisions and asks, after an estimate")
     reread.add_argument("--since", required=True, type=_day, metavar="DATE", help="the first day, as YYYY-MM-DD")
     reread.add_argument("--until", type=_day, metavar="DATE", help="the last day")
     reread.add_argument("--yes", action="store_true", help="do not ask before spending")
-    search = commands.add_parser("search", help="list the evidence for a question")
+    search = command("search", "list the evidence for a question")
     search.add_argument("--fast", action="store_true", help="skip reranking")
     search.add_argument("--channel", action="append", type=_channel_id, metavar="ID", help="only there; repeatable")
-    ask = commands.add_parser("ask", help="answer a question")
+    ask = command("ask", "answer a question")
     ask.add_argument("--dry-run", action="store_true", help="only name the cog that the words route to")
-    commands.add_parser("doctor", help="check the set-up, and say how to mend each fault")
-    policy = commands.add_parser("policy", help="write a privacy policy from the configuration")
+    command("doctor", "check the set-up, and say how to mend each fault")
+    policy = command("policy", "write a privacy policy from the configuration")
     policy.add_argument("--language", choices=("en", "pt-BR"), default="en")
-    commands.add_parser("backup", help="make an encrypted backup now")
-    restore = commands.add_parser("restore", help="restore a backup, less all that has been deleted since")
+    command("backup", "make an encrypted backup now")
+    restore = command("restore", "restore a backup, less all that has been deleted since")
     restore.add_argument("file", nargs="?", type=Path, metavar="FILE", help="by default, the newest in BACKUP_DIR")
     restore.add_argument("--replace", action="store_true", help="even though the database is not empty")
     restore.add_argument("--without-ledger", action="store_true", help="even though later deletions will be undone")
-    users = commands.add_parser("users", help="say who may use the bot on Telegram")
+    users = command("users", "say who may use the bot on Telegram")
     changes = users.add_subparsers(dest="change", metavar="ACTION", required=True)
     add = changes.add_parser("add", help="let someone in, change their tier or end their suspension")
     add.add_argument("--tier", choices=("free", "paid"), help="their budget; a newcomer's is free")
     for change in (add, changes.add_parser("suspend", help="shut someone out, and keep their data")):
         change.add_argument("id", type=_user_id, metavar="ID", help="the number that the bot tells them")
     changes.add_parser("list", help="list them")
-    for command in (search, ask):
-        command.add_argument("--json", action="store_true", help="print one line of JSON for each question")
-        command.add_argument("question", nargs="+", metavar="QUESTION", help="or - for one a line from standard input")
+    for asking in (search, ask):
+        asking.add_argument("--json", action="store_true", help="print one line of JSON for each question")
+        asking.add_argument("question", nargs="+", metavar="QUESTION", help="or - for one a line from standard input")
     return earshot
 
 
@@ -101,14 +105,15 @@ async def _run(arguments: argparse.Namespace) -> int:
     import psycopg
 
     from bot.frontends import shell
-    from bot.settings import Settings, load_env_file, read
+    from bot.settings import Settings, env_file, load_env_file, read
 
     task = asyncio.current_task()
     assert task
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is not signal.SIG_IGN:  # as under nohup
             asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
-    load_env_file()
+    if arguments.command != "setup" or env_file().exists():  # setup can make the file
+        load_env_file()
     with suppress(asyncio.CancelledError):
         try:
             return await shell.COMMANDS[arguments.command](read(Settings), arguments)

@@ -24,7 +24,7 @@ class Gate:
         """Raises Refusal. `via` is the command or button, unless it was asked in words."""
         if reason := self._why_not(request, via, counts):
             permission = say(request.locale, f"permissions.{via.permission}") if via and via.permission else ""
-            raise Refusal(say(request.locale, f"refused.{reason}", permission=permission))
+            raise Refusal(say(request.locale, f"refused.{reason}", permission=permission, cog=via and via.cog.name))
 
     def is_operator(self, person: Person) -> bool:
         return person == OPERATOR or person.id in self._app.settings.operator_ids

@@ -93,6 +93,8 @@ async def test_blocked_channels_allowed_roles_and_switched_off_cogs(team, discor
         ignored = discord.say_to_bot(team.bob, "when is the launch?", thread)
         assert "switched me off" in await run(discord, team.bob, "search", lounge, words="launch")
         assert "hold" in await run(discord, team.bob, "privacy", lounge) and not discord.replies_to(ignored)
+        assert f"<#{lounge['id']}>: on" in (await setting("blocked", "off"))["content"]
+        assert "only where `companion` is switched on" in (await setting("ambient", "on"))["content"]
 
         await setting("decisions", "off")
         await setting("asks", "desligado")
@@ -178,7 +180,7 @@ async def test_say_posts_only_where_the_admin_could(team, discord, running):
     team.guild.overwrite(news, bob, deny=SEND)
     async with running(team.general):
         assert "Posted" in await run(discord, bob, "say", team.general, text="Hello @everyone")
-        assert "You need Send" in await run(discord, bob, "say", team.general, text="no", channel=news)
+        assert "you have Send" in await run(discord, bob, "say", team.general, text="no", channel=news)
         assert "that you can see" in await run(discord, bob, "say", team.general, text="no", channel=team.private)
         assert "`say`" in await run(discord, bob, "admin log", team.general)
     assert [post["content"] for post in discord.posts if "token" not in post] == ["Hello @everyone"]

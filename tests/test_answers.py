@@ -57,6 +57,12 @@ async def test_it_answers_in_the_language_of_the_question(team, discord, running
         assert answer.startswith("O que encontrei")
         assert link(launch) in answer
         assert "Não encontrei nada" in await discord.ask(team.bob, "qual é a senha do banco de dados?")
+        assert "Não encontrei nada" in await discord.ask(team.bob, "kubernetes?"), "as he last spoke"
+        assert "I found nothing" in await discord.ask(team.ana, "kubernetes?")
+        assert "Sou a memória" in await discord.ask(team.olga, "ajuda")
+        assert await discord.ask(team.ana, "valeu!") == "De nada!"
+        pointing = await discord.ask(team.ana, "what does this mean?", team.general, reply_to=launch)
+        assert "with no chat model I cannot explain" in pointing and link(launch) in pointing
 
 
 async def test_help_comes_from_the_declarations_and_never_from_the_archive(team, discord, running):
@@ -67,6 +73,8 @@ async def test_help_comes_from_the_declarations_and_never_from_the_archive(team,
         for words in ("what can you do?", "so what are the things you can do", ""):
             assert await discord.ask(team.olga, words, team.general) == by_command
         assert "Sou a memória" in await discord.ask(team.bob, "o que vc consegue fazer")
+        assert "choose it from Discord's list" in await discord.ask(team.olga, "/index", team.general)
+        assert "Questions and search" in repr(post["components"])
         for button in (button for row in post["components"] for button in row["components"]):
             await discord.press(team.olga, post, button["label"], team.general)
         for name, command in app.declared.commands.items():

@@ -57,6 +57,8 @@ async def test_by_default_it_starts_where_you_last_spoke_or_else_yesterday(team,
         assert (link(old) in digest, link(new) in digest) == (False, True)
         assert (await discord.ask(team.olga, "catch me up")).startswith("1 message from")
         assert "no archived messages" in await discord.ask(team.olga, "what did I miss in 2019?")
+        for period, count in (("85h", 2), ("7 dias", 4)):
+            assert (await discord.command(team.olga, "catchup", period=period))["content"].startswith(f"{count} mess")
 
 
 async def test_with_no_model_it_lists_the_most_answered_and_the_log(team, discord, running):

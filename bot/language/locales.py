@@ -40,7 +40,8 @@ class Texts:
     def __call__(self, locale: str, key: str, /, **values: object) -> str:
         text = self.get(locale, key)
         if isinstance(text, dict):
-            text = text["one" if values["count"] == 1 else "other"]
+            count = values["count"]
+            text = text.get("zero" if count == 0 else "one" if count == 1 else "other", text["other"])
         return str(text).format(**values)
 
 
@@ -52,21 +53,25 @@ def function_words(locale: str) -> frozenset[str]:
     return frozenset(say(locale, "words.function").split())
 
 
+@cache
+def _telling_words(locale: str) -> frozenset[str]:
+    return function_words(locale).union(say(locale, "words.telling").split())
+
+
 def nearest(tag: str) -> str:
     """Our locale for one of Discord's, or for LANG."""
     return next((locale for locale in LOCALES if tag[:2] == locale[:2]), DEFAULT)
 
 
 def locale_of(text: str, otherwise: str) -> str:
-    """By counting function words, which on short chat beats statistical detectors."""
+    """By counting common words, which on short chat beats statistical detectors."""
     text = re.sub(r"://\S+|(?<=\w)\.com\b", "", text)  # "com" is a word of Portuguese
     words = re.findall(r"\w+", text.lower())
     accented = len(re.findall("[ãõçêô]", text.lower()))
 
     def evidence(locale: str) -> tuple[int, bool]:
-        return sum(word in function_words(locale) for word in words) + accented * (
-            locale == "pt-BR"
-        ), locale == otherwise
+        known = sum(word in _telling_words(locale) for word in words)
+        return known + accented * (locale == "pt-BR"), locale == otherwise
 
     return max(LOCALES, key=evidence)
 

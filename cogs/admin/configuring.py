@@ -28,11 +28,7 @@ class Configuring(Part):
         lines = [self.say(locale, "settings_there", channel=channel) if channel else self.say(locale, "settings")]
         for option, about in self._options(locale).values():
             value = self._shown(request, option, options.get(option, Place(server.id, channel or 0, private=False)))
-            overrides = [
-                f"<#{channel_id}>: {self._shown(request, option, own)}"
-                for (server_id, channel_id), own in options.chosen(option).items()
-                if not channel and server_id == server.id and channel_id and self.sees(request, channel_id)
-            ]
+            overrides = [] if channel else self._overrides(request, option)
             lines.append(f"- `{option.name}`: **{'**; **'.join([value, *overrides])}**. {about}")
         return Reply("\n".join(lines))
 
@@ -98,7 +94,7 @@ class Configuring(Part):
         """By name, with what each does."""
         found = [(option, say(locale, f"options.{option.name}")) for option in CORE]
         for cog in self.app.declared.cogs:
-            found += [(cog.switch, self.say(locale, "a_feature"))] * cog.switchable
+            found += [(cog.switch, cog.say(locale, "about"))] * cog.switchable
             found += [(option, cog.say(locale, f"options.{option.name}")) for option in cog.options]
         return {option.name: (option, about) for option, about in found}
 
@@ -180,12 +176,24 @@ class Configuring(Part):
         return Reply(self.say(request.locale, "confirm_retention", days=days, where=where), buttons=(button,))
 
     async def _change(self, request: Request, option: Option[Any], value: Any, channel_id: int) -> Reply:
-        server = self.server(request)
+        server, locale = self.server(request), request.locale
         await self.app.options.set(option, value, request.person, server.id, channel_id)
-        now = self._shown(request, option, self.app.options.get(option, Place(server.id, channel_id, private=False)))
-        return Reply(
-            self.say(request.locale, "set", name=option.name, value=now, where=self._where(request, channel_id))
-        )
+        place = Place(server.id, channel_id, private=False)
+        now = self._shown(request, option, self.app.options.get(option, place))
+        lines = [self.say(locale, "set", name=option.name, value=now, where=self._where(request, channel_id))]
+        if not channel_id and (overrides := self._overrides(request, option)):
+            lines.append(self.say(locale, "overridden", overrides="; ".join(overrides)))
+        for cog in self.app.declared.cogs:
+            if option in cog.options and not cog.is_on(place):
+                lines.append(self.say(locale, "feature_off", cog=cog.name))
+        return Reply("\n".join(lines))
+
+    def _overrides(self, request: Request, option: Option[Any]) -> list[str]:
+        return [
+            f"<#{channel_id}>: {self._shown(request, option, own)}"
+            for (server_id, channel_id), own in self.app.options.chosen(option).items()
+            if server_id == request.place.server_id and channel_id and self.sees(request, channel_id)
+        ]
 
     def _where(self, request: Request, channel_id: int) -> str:
         return f"<#{channel_id}>" if channel_id else self.say(request.locale, "this_server")

@@ -1,5 +1,6 @@
 """What catching up offers."""
 
+import re
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from typing import get_args
@@ -22,6 +23,7 @@ from cogs.catchup.summaries import Summaries
 
 MOST_MESSAGES = 20_000
 _IN_A_SECTION = 6
+_UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 _JUST_BACK = timedelta(minutes=10)  # "morning, all" does not mean that they have caught up
 _LONGEST_AWAY = timedelta(days=14)
 
@@ -45,11 +47,13 @@ class CatchUp(Cog):
 
     @command()
     async def catchup(self, request: Request, channel: ChannelId | None = None, period: str = "") -> Reply:
-        text = f"<#{channel}> {period}" if channel else period
-        question = await self.app.reader.read(replace(request, text=text), about_talk=True)
-        if period and question.period is None:
-            return Reply(self.say(request.locale, "which_period"))
-        return await self._digest(request, question)
+        length = re.sub(r"(?i)^(\d+) ?([hdw])$", lambda short: f"{short[1]} {_UNITS[short[2].lower()]}", period.strip())
+        for wording in (period, *(form.format(period=length) for form in self.say.everywhere("trailing"))):
+            text = f"<#{channel}> {wording}" if channel else wording
+            question = await self.app.reader.read(replace(request, text=text), about_talk=True)
+            if question.period or not period:
+                return await self._digest(request, question)
+        return Reply(self.say(request.locale, "which_period"))
 
     @job(seconds=3600)
     async def expire(self) -> None:

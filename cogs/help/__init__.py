@@ -1,7 +1,10 @@
 """What the bot can do here, from what the loaded cogs declare."""
 
-from bot.cog import Cog, action, command, intent
+import re
+
+from bot.cog import Cog, action, claim, command, intent
 from bot.declarations import Command
+from bot.language.terms import fold, words
 from bot.turn import Button, Reply, Request
 
 
@@ -15,7 +18,8 @@ class Help(Cog):
         locale, cogs = request.locale, [cog for cog in self.app.declared.cogs if self._lines(request, cog)]
         examples = {i.cog: i.examples(locale)[0] for i in reversed(self.app.declared.intents.values())}
         asking = [f"- “{examples[cog]}”" for cog in cogs if cog in examples]
-        buttons = [Button(cog.name, "help_on", cog.name, for_anyone=True) for cog in cogs]
+        titles = {cog.say.tables[locale].get("title", cog.name): cog for cog in cogs}
+        buttons = [Button(title, "help_on", titles[title].name, for_anyone=True) for title in sorted(titles, key=fold)]
         text = "\n".join(
             [
                 self.say(locale, "opening" if request.place.channel_id >= 0 else "opening_on_telegram"),
@@ -35,6 +39,26 @@ class Help(Cog):
     @intent()
     async def what_can_you_do(self, request: Request) -> Reply:
         return await self.help(request)
+
+    @claim
+    async def asks_nothing(self, request: Request) -> Reply | None:
+        """Such as "thanks", which a search would not find, and which the router would take for a call for help."""
+        if request.attachments or request.forwarded or not request.text.strip("? "):
+            return None
+        said = " ".join(words(request.text))
+        # A chat model may have asked a question of its own, and then gets the "yes".
+        for kind in ("thanks", "nod") if self.app.chat(request.place) else ("thanks", "nod", "yes"):
+            if re.fullmatch("|".join(self.say.everywhere(f"remarks.{kind}")), said):
+                return Reply(self.say(request.locale, f"replies.{kind}"))
+        return None
+
+    @claim
+    async def typed_command(self, request: Request) -> Reply | None:
+        """Discord sends one as a message unless it is chosen from its list."""
+        name = request.text.partition(" ")[0].lower()
+        known = {f"/{c.group or c.name}" for c in self.app.declared.commands.values() if c.cog is not self}
+        key = "replies.command" if self.app.platform else "replies.command_in_chat"
+        return Reply(self.say(request.locale, key, name=name)) if name in known else None
 
     def _lines(self, request: Request, cog: Cog) -> list[str]:
         if cog is self or not cog.is_on(request.place):

@@ -29,9 +29,11 @@ class Notebook(Errands):
     @claim
     async def take_order(self, request: Request) -> Reply | None:
         """Before the router, as what is to be noted or researched may look to it like anything."""
+        order = orders.read(request.text)
         if not (request.place.is_dm and request.text):
-            return None
-        reply = await self._obey(request, order) if (order := orders.read(request.text)) else None
+            is_meant = order and order.name in ("note", "task") and "?" not in request.text and not request.repeated
+            return Reply(self.say(request.locale, "only_in_dms")) if is_meant else None
+        reply = await self._obey(request, order) if order else None
         if reply is None:
             await self.listen(request)
         return reply

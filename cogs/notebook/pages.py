@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from bot.language.locales import LOCALES, Texts
-from bot.language.terms import fold
+from bot.language.terms import STOP_WORDS, fold
 
 say = Texts("cogs.notebook")
 
@@ -69,8 +69,12 @@ def key(title: str) -> str:
 
 
 def title_for(text: str) -> str:
-    """Its opening words."""
-    return " ".join(text.strip().partition("\n")[0].split()[:_TITLE_WORDS])[:LONGEST_TITLE].rstrip(" ,.:;") or "…"
+    """Its opening words, not broken off at a small one."""
+    line = text.strip().partition("\n")[0].split()
+    opening = line[:_TITLE_WORDS]
+    while len(line) > len(opening) > _TITLE_WORDS // 2 and fold(opening[-1]) in STOP_WORDS:
+        opening.pop()
+    return " ".join(opening)[:LONGEST_TITLE].rstrip(" ,.:;") or "…"
 
 
 def pages_of(entries: Iterable[Entry]) -> list[Page]:

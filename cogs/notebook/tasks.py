@@ -125,14 +125,20 @@ class Tasks(Wiki):
         return Reply(self.say(request.locale, f"moved.{state}", task=escape(task.text)), records=(task.record,))
 
     async def task_called(self, request: Request, name: str, *states: State) -> Entry:
-        """By its text, or by words that only it has."""
-        tasks = [task for task in await self.book.tasks(request) if task.state in states or not states]
-        wanted = set(term_ids(name))
+        """By its text, by its number among the active ones, or by words that only it has."""
+        every, wanted = await self.book.tasks(request), set(term_ids(name))
+        tasks = [task for task in every if task.state in states or not states]
         exact = [task for task in tasks if key(name) in (key(task.text), key(task.text[:100]))]
-        like = [task for task in tasks if wanted and wanted <= set(term_ids(task.text))]
-        if not exact and len(like) != 1:
-            raise Refusal(self.say(request.locale, "which_task" if like else "no_such_task"))
-        return (exact or like)[-1]
+        active = [task for task in tasks if task.state == "active"]
+        numbered = [task for number, task in enumerate(active, 1) if str(number) == name.strip("# ")]
+        alike = [task for task in every if wanted and wanted <= set(term_ids(task.text))]
+        like = [task for task in alike if task in tasks]
+        if exact or numbered or len(like) == 1:
+            return (exact or numbered or like)[-1]
+        if alike and not like:
+            state = self.say(request.locale, f"choices.{alike[-1].state}").lower()
+            raise Refusal(self.say(request.locale, "task_is", state=state))
+        raise Refusal(self.say(request.locale, "which_task" if like else "no_such_task"))
 
     async def _pressed_task(self, request: Request, argument: str) -> Entry:
         for task in await self.book.tasks(request):

@@ -124,8 +124,11 @@ class Sandbox(Tools):
         doings.set(None)
         drafts = await self._settle(request, state, reply) if state.unsaved.drafts else []
         written, notes = [*state.kept, *(draft.path for draft in drafts)], state.notes
-        if state.kept and reply.unanswered and not request.text and _brings_spreadsheets(request):
-            reply = replace(reply, text=self.say(locale, "what_next"))  # nothing was asked, so nothing was missed
+        if reply.unanswered and request.place.is_dm and _brings_spreadsheets(request):
+            if not self.app.chat(request.place):
+                notes.append(self.say(locale, "no_model"))
+            elif state.kept and not request.text:  # nothing was asked, so nothing was missed
+                reply = replace(reply, text=self.say(locale, "what_next"))
         records = reply.records if request.place.is_dm else ()
         if written:
             saved = await self._saved(request, written)

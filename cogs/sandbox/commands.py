@@ -33,7 +33,10 @@ class Commands(Cog):
 
     @intent(personal=True)
     async def my_files(self, request: Request) -> Reply | None:
-        return await self.files_list(request) if request.place.is_dm and not request.attachments else None
+        """In a server, "which files did I post in #design?" is for the archive, and the rest is pointed to a DM."""
+        if request.attachments or (not request.place.is_dm and (await self.app.reader.read(request)).is_narrowed):
+            return None
+        return await self.files_list(request)
 
     @completion("path")
     async def known_paths(self, request: Request) -> Sequence[str]:
