@@ -10,8 +10,6 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
 
-import psycopg
-
 from bot import metrics
 from bot.access.directory import Directory
 from bot.access.scope import OPERATOR, Person, Place, Scope
@@ -40,7 +38,7 @@ from bot.options import MODEL, Located, Options
 from bot.settings import Settings
 from bot.storage.archive import Archive
 from bot.storage.backups import Backups
-from bot.storage.database import Database, open_database
+from bot.storage.database import AWAY, Database, open_database
 from bot.storage.peers import Peers
 from bot.storage.people import OptedOut
 from bot.storage.provenance import Provenance, SourceGone
@@ -184,6 +182,10 @@ class App:
             except CouldNotRead as failure:
                 outcome = "failed"
                 return Reply(could_not_read(request.locale, failure))
+            except AWAY as error:
+                log.warning("A request was turned away by the database: %s", error)
+                outcome = "failed"
+                return Reply(say(request.locale, "database_away"))
             except Exception:
                 log.exception("A request failed")
                 outcome = "failed"
@@ -272,7 +274,7 @@ class App:
             if isinstance(event, listener.event) and (where is None or listener.cog.is_on(where)):
                 try:
                     await listener.handler(event)
-                except psycopg.OperationalError:
+                except AWAY:
                     raise
                 except Exception:
                     log.exception("The %s cog could not follow an event", listener.cog.name)

@@ -18,7 +18,7 @@ from bot.errors import RESTART, Problem
 from bot.frontends import exports, http, terminal, upkeep
 from bot.frontends.console import lines
 from bot.frontends.plain import cited_links, plain, printable, rendered
-from bot.frontends.running import Running
+from bot.frontends.running import keep_running
 from bot.frontends.sample import SCHEMA, Sample
 from bot.frontends.setup import setup
 from bot.jobs import Jobs
@@ -48,8 +48,7 @@ async def run(settings: Settings, arguments: Namespace) -> int:
         raise Problem(_HOW_TO_GET_A_TOKEN)
     shard = f"-{settings.shard_ids[0]}" if settings.shard_ids else ""
     logs.to_file(settings.data_dir / "logs" / f"earshot{shard}.log")
-    async with open_app(settings) as app:
-        await Running(app).run()
+    await keep_running(settings)
     return RESTART
 
 
