@@ -20,10 +20,14 @@ class Archived:
                 return []
         return self.column("SELECT text FROM messages WHERE text <> '' ORDER BY id")
 
-    def holds(self, word):
-        """Whether any row of any table has the word, or its search term."""
+    def dump(self):
+        """Every row of every table, as text."""
         tables = self.column("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-        dump = "\n".join(self.column(" UNION ALL ".join(f"SELECT row::text FROM {table} row" for table in tables)))
+        return "\n".join(self.column(" UNION ALL ".join(f"SELECT row::text FROM {table} row" for table in tables)))
+
+    def holds(self, word):
+        """Whether any row has the word, or its search term."""
+        dump = self.dump()
         return word.lower() in dump.lower() or any(str(term) in dump for term in term_ids(word))
 
     def has_backfilled(self, channels):

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import logging
 import os
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,7 +15,6 @@ from psycopg.conninfo import make_conninfo
 
 from bot.app import open_app
 from bot.files import ROOT
-from bot.frontends.running import Running
 from bot.models import Models
 from bot.settings import Settings, read
 from bot.storage.embedded import EmbeddedPostgres
@@ -24,6 +23,7 @@ from tests.archived import Archived
 from tests.loopback.discord import Discord, until
 from tests.loopback.guild import user
 from tests.loopback.llm import Llm
+from tests.running import running_on
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -174,17 +174,7 @@ def running(discord, database, environment):
     async def run(*channels, backfilled=True, **values):
         indexed = ",".join(channel["id"] for channel in channels)
         environment(**{**discord.settings, "INDEXED_CHANNEL_IDS": indexed, **values})
-        async with open_app(read(Settings)) as app:
-            bot = asyncio.create_task(Running(app).run())
-            try:
-                await until(lambda: bot.done() or len(app.directory.servers) == len(discord.guilds))
-                if backfilled:
-                    await until(lambda: bot.done() or database.has_backfilled(channels))
-                assert not bot.done(), bot.exception()
-                yield app
-            finally:
-                bot.cancel()
-                with suppress(asyncio.CancelledError):
-                    await bot
+        async with running_on(discord, lambda: not backfilled or database.has_backfilled(channels)) as app:
+            yield app
 
     return run

@@ -1,0 +1,1 @@
+"""Seeded, random life on two servers, checked against a simple model of who may read what."""
