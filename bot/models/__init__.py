@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from bot.models.chat import Chat
 from bot.models.cores import Cores
 from bot.models.embedding import LOCAL, Embedder, LocalEmbedder, RemoteEmbedder
+from bot.models.encoder import load_in_background
 from bot.models.meter import Meter
 from bot.models.providers import Providers
+from bot.models.reranker import MODEL as RERANKER
 from bot.models.reranker import Reranker
 from bot.options import Options
 from bot.settings import Settings
@@ -29,6 +31,11 @@ class Models:
         """They load on first use."""
         local = LocalEmbedder(cores := Cores())
         return cls(cores, local, local, Reranker(cores))
+
+    @staticmethod
+    def load_ahead() -> None:
+        """On another core, while this one imports the cogs and waits for Postgres."""
+        load_in_background(LOCAL, RERANKER)
 
     def configured(self, settings: Settings, meter: Meter, options: Options) -> "Models":
         """These local models, and the remote ones. This may import litellm, so call it off the event loop."""

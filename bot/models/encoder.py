@@ -3,19 +3,21 @@
 import os
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.models.download import HEAD, PIECES, fetch
+from bot.models.download import HEAD, PIECES, fetch, folder_of
 
 Floats = NDArray[np.float32]
 
 START, END, UNKNOWN = 0, 2, 3
 CORES = min(os.cpu_count() or 1, 8)
 _loading = threading.Lock()
+_tokenisers: dict[bytes, Any] = {}  # by their contents: one takes longer to load than its model does
 
 
 class Encoder:
@@ -65,7 +67,21 @@ def _load(repository: str) -> _Loaded:
         head = {name.removeprefix("classifier."): weights[name] for name in weights}
     # At this model size, a batch for each core is faster than every core on one batch.
     model = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=CORES, intra_threads=1)
-    return _Loaded(sentencepiece.SentencePieceProcessor(model_file=str(folder / PIECES)), model, head)
+    if (pieces := (folder / PIECES).read_bytes()) not in _tokenisers:
+        _tokenisers[pieces] = sentencepiece.SentencePieceProcessor(model_file=str(folder / PIECES))
+    return _Loaded(_tokenisers[pieces], model, head)
+
+
+def load_in_background(*repositories: str) -> None:
+    """A download, or a failure, is left to the model's first use."""
+
+    def load() -> None:
+        for repository in repositories:
+            with suppress(Exception), _loading:
+                if folder_of(repository).is_dir():
+                    _load(repository)
+
+    threading.Thread(target=load).start()
 
 
 def batches(inputs: Sequence[list[int]], tokens: int = 384) -> Iterator[list[int]]:

@@ -59,8 +59,7 @@ class Wallets(Cog):
         self._connecting = asyncio.Lock()
 
     def recipients(self, locale: str) -> list[str]:
-        has_node = any(self._nodes.url(chain.name) for chain in self.settings.deployments)
-        names = ["nodes"] * has_node + ["blockscout"] * self.settings.has_explorer + ["esplora"]
+        names = ["nodes"] * self._has_node + ["blockscout"] * self.settings.has_explorer + ["esplora"]
         return [self.say(locale, f"recipients.{name}", host=self.settings.esplora_url.host) for name in names]
 
     @intent(personal=True)
@@ -197,6 +196,16 @@ class Wallets(Cog):
                 self.say(request.locale, "no_node", chain=missing[0], setting=f"{missing[0].upper()}_RPC_URL")
             )
         return chains
+
+    @job(seconds=2, every_shard=True)
+    async def get_ready(self) -> None:
+        """web3.py takes a second to load, which the first question should not wait for."""
+        if self.settings.enabled and self._has_node:
+            await self._connected()
+
+    @property
+    def _has_node(self) -> bool:
+        return any(self._nodes.url(chain.name) for chain in self.settings.deployments)
 
     async def _connected(self) -> list["Chain"]:
         async with self._connecting:
