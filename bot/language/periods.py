@@ -10,6 +10,7 @@ from babel.dates import get_day_names, get_month_names
 
 from bot.language.locales import LOCALES, say
 from bot.language.terms import fold
+from bot.messages import LAST_ID, first_id_at
 
 Days = tuple[date, date]  # the first day, and the day after the last
 _DAY = timedelta(days=1)
@@ -30,6 +31,11 @@ class Period:
             Period(_years_before(self.start, n), _years_before(self.end, n))
             for n in range(max(self.start.year - 2014, 1))
         ]
+
+
+def ids_in(period: Period | None) -> tuple[int, int]:
+    """The first and the last that a message of the period, or of any time, can have."""
+    return (first_id_at(period.start), first_id_at(period.end) - 1) if period else (0, LAST_ID)
 
 
 def _years_before(moment: datetime, years: int) -> datetime:

@@ -172,8 +172,8 @@ class Asks(Cog):
                 ask.record,
                 4 + (ask.assignee.id == request.person.id),
             )
-            for ask in await self._ledger.read(scope, None)
-            if ask.is_open and ask.message.sent_at in period
+            for ask in await self._ledger.read(scope, None, period)
+            if ask.is_open
         ]
 
     async def _open(self, request: Request) -> list[Ask]:

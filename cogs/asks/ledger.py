@@ -6,6 +6,7 @@ from datetime import date
 
 from bot.access.scope import Person, Scope
 from bot.app import App
+from bot.language.periods import Period, ids_in
 from bot.messages import Message
 from bot.storage.archive import message_from, qualified
 
@@ -42,18 +43,19 @@ class Ledger:
                 [ask.record, ask.message.id, *between, ask.assignee.name, ask.task, ask.due],
             )
 
-    async def read(self, scope: Scope, involving: Person | None) -> list[Ask]:
+    async def read(self, scope: Scope, involving: Person | None, period: Period | None = None) -> list[Ask]:
         """The soonest due first, then the newest."""
+        first, last = ids_in(period)
         rows = await self._db.rows(
             f"""
             SELECT {qualified("m")}, derived_id, a.id, assignee, task, due, {IS_OPEN}
             FROM asks JOIN derived ON derived.id = derived_id JOIN messages m ON m.id = message_id
             JOIN accounts a ON a.person_id = assignee_id
-            WHERE channel_ids <@ %(scope)s::bigint[]
+            WHERE channel_ids <@ %(scope)s::bigint[] AND message_id BETWEEN %(first)s AND %(last)s
               AND (%(person)s::bigint IS NULL OR %(person)s IN (a.id, m.author_id))
             ORDER BY due NULLS LAST, m.id DESC
             """,
-            {"scope": scope.sql, "person": involving and involving.id},
+            {"scope": scope.sql, "person": involving and involving.id, "first": first, "last": last},
         )
         return [Ask(message_from(row), row[-6], Person(*row[-5:-3]), *row[-3:]) for row in rows]
 

@@ -1,5 +1,6 @@
 """What the decision log offers."""
 
+import asyncio
 from dataclasses import replace
 from itertools import pairwise
 
@@ -94,8 +95,8 @@ class Decisions(Cog):
     async def points(self, request: Request, scope: Scope, period: Period) -> list[Point]:
         return [
             Point("decision", ": ".join(filter(None, (d.topic, d.outcome))), d.message, d.record, weight=5)
-            for d in await self._log.read(request.scope, request.person)
-            if d.message.channel_id in scope and d.message.sent_at in period
+            for d in await self._log.read(request.scope, request.person, period)
+            if d.message.channel_id in scope
         ]
 
     def _has_a_say(self, request: Request, message: Message) -> bool:
@@ -114,7 +115,7 @@ class Decisions(Cog):
             found = await self._log.about(found, topic)
         elif request.earlier.subject:  # "what did we decide about that?" is for the search, which knows what "that" is
             return []
-        return sorted(histories(found, readable), key=lambda history: -history[0].message.id)
+        return await asyncio.to_thread(sorted, histories(found, readable), key=lambda history: -history[0].message.id)
 
     async def _listing(self, request: Request, found: list[History]) -> Reply:
         locale, cite, lines, buttons = request.locale, Citations(), [], []

@@ -1,16 +1,19 @@
 """The decision log. History is worked out when it is read, from only the decisions that the reader may see."""
 
-from collections.abc import Collection, Iterator
+import asyncio
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
 from bot.access.scope import Person, Scope
 from bot.app import App
-from bot.language.locales import DEFAULT, function_words, locale_of
+from bot.language.locales import DEFAULT, LOCALES, function_words, locale_of
 from bot.language.markdown import excerpt
+from bot.language.periods import Period, ids_in
 from bot.language.terms import announces_change, fold, stem, term_ids, words
 from bot.messages import Message
 from bot.models.encoder import Floats
@@ -18,6 +21,7 @@ from bot.storage.archive import message_from, qualified
 from bot.storage.provenance import SourceGone
 
 _TRANSLATED, _SAME_IF_CHANGED, _ABOUT = 0.8, 0.6, 0.55  # likenesses
+_SMALL_WORDS = {locale: frozenset(map(fold, function_words(locale))) for locale in LOCALES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +86,7 @@ class DecisionLog:
         query = "SELECT id, mark FROM decision_marks JOIN accounts USING (person_id) WHERE message_id = %s"
         return set(await self._db.rows(query, [message.id]))
 
-    async def read(self, scope: Scope, person: Person) -> list[Decision]:
+    async def read(self, scope: Scope, person: Person, period: Period | None = None) -> list[Decision]:
         """Newest first, less those that were struck out and those that this person disputes."""
         await self._derive_recorded(scope)
         rows = await self._db.rows(
@@ -90,28 +94,24 @@ class DecisionLog:
             SELECT {qualified("m")}, derived_id, topic, outcome, changes, embedding,
                    EXISTS (SELECT FROM decision_marks WHERE message_id = m.id AND mark = 'disputed')
             FROM decisions d JOIN derived ON derived.id = derived_id JOIN messages m ON m.id = message_id
-            WHERE channel_ids <@ %s::bigint[] AND NOT EXISTS (
+            WHERE channel_ids <@ %s::bigint[] AND d.message_id BETWEEN %s AND %s AND NOT EXISTS (
                 SELECT FROM decision_marks JOIN accounts a USING (person_id)
                 WHERE message_id = m.id AND (mark = 'struck' OR mark = 'disputed' AND a.id = %s)
             ) AND NOT (by_hand AND EXISTS (SELECT FROM decisions WHERE message_id = m.id AND NOT by_hand))
             ORDER BY m.id DESC, d.id
             """,
-            [scope.sql, person.id],
+            [scope.sql, *ids_in(period), person.id],
         )
-        return [
-            Decision(message_from(row), record, topic, outcome, changes, _unpacked(vector), disputed)
-            for *row, record, topic, outcome, changes, vector, disputed in rows
-        ]
+        return await asyncio.to_thread(list, map(_decision, rows))
 
     async def about(self, decisions: list[Decision], topic: str) -> list[Decision]:
         wanted, vector = set(term_ids(topic)), await self._app.models.local.question(topic.lower())
-        return [
-            decision
-            for decision in decisions
-            if 2 * len(wanted.intersection(term_ids(f"{decision.topic} {decision.outcome} {decision.message.text}")))
-            > len(wanted)
-            or decision.vector @ vector >= _ABOUT
-        ]
+
+        def bears(decision: Decision) -> bool:
+            shared = wanted.intersection(term_ids(f"{decision.topic} {decision.outcome} {decision.message.text}"))
+            return 2 * len(shared) > len(wanted) or bool(decision.vector @ vector >= _ABOUT)
+
+        return await asyncio.to_thread(list, filter(bears, decisions))
 
     async def _derive_recorded(self, scope: Scope) -> None:
         """A decision that was recorded by hand is its message's text, so it is derived again after an edit."""
@@ -135,8 +135,10 @@ class DecisionLog:
             await self.add(record, message, "", outcome, changes=announces_change(message.text))
 
 
-def _unpacked(vector: bytes) -> Floats:
-    return np.frombuffer(vector, np.float16).astype(np.float32)
+def _decision(row: Sequence[Any]) -> Decision:
+    *message, record, topic, outcome, changes, packed, disputed = row
+    vector = np.frombuffer(packed, np.float16).astype(np.float32)
+    return Decision(message_from(message), record, topic, outcome, changes, vector, disputed)
 
 
 def histories(found: list[Decision], among: list[Decision]) -> Iterator[History]:
@@ -171,7 +173,7 @@ def _lines(oldest_first: list[Decision]) -> list[list[Decision]]:
 
 def _subject(topic: str) -> frozenset[str]:
     """Only its own language's small words are dropped: "pro" is one in Portuguese, and a plan in English."""
-    small = set(map(fold, function_words(locale_of(topic, DEFAULT))))
+    small = _SMALL_WORDS[locale_of(topic, DEFAULT)]
     return frozenset(stem(word) for word in words(topic) if word not in small)
 
 

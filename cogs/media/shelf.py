@@ -10,9 +10,10 @@ from pgvector import HalfVector
 
 from bot.access.scope import Scope
 from bot.app import App
+from bot.language.periods import ids_in
 from bot.language.question import Question
 from bot.language.terms import term_ids
-from bot.messages import LAST_ID, Attachment, Message, first_id_at
+from bot.messages import Attachment, Message
 from bot.storage.archive import message_from, qualified
 from cogs.media.kinds import Format
 from cogs.media.parsers.protocol import Contents, Part, Spot
@@ -151,7 +152,6 @@ class Shelf:
 
 
 def _among(scope: Scope, question: Question) -> dict[str, Any]:
-    period = question.period if question.only_period else None
-    first, last = (first_id_at(period.start), first_id_at(period.end) - 1) if period else (0, LAST_ID)
+    first, last = ids_in(question.period if question.only_period else None)
     authors = list(question.authors) if question.only_authors else []
     return {"scope": question.within(scope).sql, "first": first, "last": last, "authors": authors}

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.access.scope import Scope
-from bot.language.periods import Period
-from bot.messages import LAST_ID, first_id_at
+from bot.language.periods import Period, ids_in
 
 # `+ 0` makes it a mere filter. Otherwise Postgres weighs every channel of the scope, which takes longer than the query.
 IN_SCOPE = "channel_id + 0 = ANY(%(scope)s::bigint[])"
@@ -20,8 +19,7 @@ class Among:
 
     @property
     def ids(self) -> tuple[int, int]:
-        """The first and the last."""
-        return (first_id_at(self.period.start), first_id_at(self.period.end) - 1) if self.period else (0, LAST_ID)
+        return ids_in(self.period)
 
     @property
     def arguments(self) -> dict[str, Any]:
