@@ -136,6 +136,11 @@ def context(method: F) -> F:
     return _declares(kinds.Context)(method)
 
 
+def searchable(method: F) -> F:
+    """A `@context` whose passages belong to messages, as their files' parts do. A plain search lists them too."""
+    return _declares(kinds.Context, searchable=True)(method)
+
+
 def voice(method: F) -> F:
     """Returns the `Manner` in which the chat model is to answer an ordinary question, or None."""
     return _declares(kinds.Voice)(method)

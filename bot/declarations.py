@@ -122,6 +122,7 @@ class After(Declaration):
 @dataclass(frozen=True)
 class Context(Declaration):
     handler: Callable[..., Awaitable[Sequence[Passage]]]
+    searchable: bool = False
 
 
 @dataclass(frozen=True)

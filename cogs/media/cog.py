@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bot.app import App
-from bot.cog import Cog, Held, after, before, claim, command, context, job, listener, toolbox
+from bot.cog import Cog, Held, after, before, claim, command, job, listener, searchable, toolbox
 from bot.language.locales import locale_of
 from bot.language.markdown import LINK, escape, excerpt
 from bot.language.question import Question, is_follow_up
@@ -116,7 +116,7 @@ class Media(Cog):
             return None
         return replace(await self.app.memory.answer(request), answers="" if is_private(request.text) else request.text)
 
-    @context
+    @searchable
     async def files(self, request: Request, question: Question) -> list[Passage]:
         own, unlinked = question, LINK.sub("", request.text)
         if question.asked or unlinked != request.text:  # an earlier question's words, or a link's, are in no file
