@@ -7,6 +7,7 @@ from bot.storage.database import Database
 
 _SLOTS = 61
 _BATCH = 500
+WHILE_THEY_WAIT = 1000  # messages that can be deleted while someone waits; more are left to a job
 
 
 async def lock_channels(db: Database, channel_ids: Iterable[int] | None) -> None:
