@@ -5,6 +5,7 @@ import subprocess
 import threading
 from collections import deque
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from bot.app import App
@@ -27,8 +28,15 @@ _EMPTY_IT = b"""
 """
 
 
-async def restore(settings: Settings, path: Path, *, replace: bool, without_ledger: bool) -> tuple[Backup, int]:
-    """Also returns how many later changes were made again. Raises Problem."""
+@dataclass(frozen=True)
+class Restored:
+    backup: Backup
+    repeated: int  # later changes that were made again
+    reverted: list[tuple[int, int, str]]  # the server, channel and name of each setting whose change could not be
+
+
+async def restore(settings: Settings, path: Path, *, replace: bool, without_ledger: bool) -> Restored:
+    """Raises Problem."""
     seal, beside = Seal(settings), path.parent / "ledger"
     backup = Backup(path, seal)
     if seal.key_file and not seal.key_file.exists():
@@ -46,13 +54,12 @@ async def restore(settings: Settings, path: Path, *, replace: bool, without_ledg
         await own.ship()
         await asyncio.to_thread(_load, backup, db.conninfo)
     async with open_database(settings, restoring=True) as db:  # which migrates it
-        count = sum(
-            [await Ledger(db, folder).replay(backup.at) for folder in dict.fromkeys((beside.resolve(), own.folder))]
-        )
+        ledgers = [Ledger(db, folder) for folder in dict.fromkeys((beside.resolve(), own.folder))]
+        repeated = sum([await ledger.replay(backup.at) for ledger in ledgers])
         await _delete_again(App(settings, db))
         await db.run(f"DROP TABLE {RESTORING}")
         await db.run("VACUUM (ANALYZE)")
-    return backup, count
+    return Restored(backup, repeated, sorted({key for ledger in ledgers for key in ledger.noted(backup.at)}))
 
 
 async def _make_way(db: Database, *, replace: bool) -> None:

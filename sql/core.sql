@@ -319,3 +319,17 @@ BEGIN
     USING coalesce(OLD.person_id, (SELECT person_id FROM accounts WHERE id = -NEW.telegram_id));
     RETURN NULL;
 END $$;
+
+-- step 5: a restore names the settings that it cannot write again
+CREATE FUNCTION note_option() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE changed options = coalesce(NEW, OLD);
+BEGIN
+    IF changed.server_id = 0 OR jsonb_typeof(changed.value) = 'string' THEN
+        INSERT INTO ledger (change, relation, columns, rows) VALUES (
+            'note', 'options', '{server_id, channel_id, name}',
+            jsonb_build_array(jsonb_build_array(changed.server_id, changed.channel_id, changed.name))
+        );
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER ledger_note AFTER INSERT OR UPDATE OR DELETE ON options FOR EACH ROW EXECUTE FUNCTION note_option();

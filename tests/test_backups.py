@@ -85,7 +85,9 @@ async def test_a_restore_deletes_again_what_went_after_the_backup(team, discord,
     assert ledger and not any(word in ledger for word in (*words, "heron"))
 
     assert "--replace" in (await earshot("restore"))[2]
-    assert (await earshot("restore", "--replace"))[0] == 0
+    status, output, _ = await earshot("restore", "--replace")
+    assert status == 0 and f"prompt, in server {guild.id}" in output and "apps, with" in output
+    assert "blocked" not in output, "which the ledger repeats"
     assert [word for word in words if database.holds(word)] == [] and database.texts() == ["this stays"]
     async with running(team.general, unwanted, aging, backfilled=False):
         await until(lambda: "something else" in database.texts())

@@ -51,10 +51,14 @@ async def restore(settings: Settings, arguments: Namespace) -> int:
     path = arguments.file or next(reversed(backups_in(settings.backups).values()), None)
     if path is None:
         raise Problem(f"{settings.backups} holds no backup. Name a .backup file, or set BACKUP_DIR.")
-    made, later = await restoring.restore(
-        settings, path, replace=arguments.replace, without_ledger=arguments.without_ledger
-    )
-    print(f"Restored the backup of {made.at:%Y-%m-%d %H:%M} UTC. Later changes that the ledger repeated: {later}.")
+    done = await restoring.restore(settings, path, replace=arguments.replace, without_ledger=arguments.without_ledger)
+    when = f"{done.backup.at:%Y-%m-%d %H:%M}"
+    print(f"Restored the backup of {when} UTC. Later changes that the ledger repeated: {done.repeated}.")
+    if done.reverted:
+        print("These settings were changed after it, and the ledger holds no text. Have them set again:")
+    for server_id, channel_id, name in done.reverted:
+        where = f"in server {server_id}" + f", channel {channel_id}" * bool(channel_id)
+        print(printable(f"  {name}, {where}, with /admin set" if server_id else f"  {name}, with /operator or /mcp"))
     return 0
 
 
