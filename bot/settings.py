@@ -20,6 +20,12 @@ def _split(value: Any) -> Any:
     return re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
 
 
+def _ids(value: Any) -> Any:
+    if isinstance(value, str) and not all(part.isdecimal() for part in _split(value)):
+        raise ValueError("write ids, not names; with Developer Mode on, Discord's right-click menus copy them")
+    return _split(value)
+
+
 def _ranges(value: Any) -> Any:
     """Reads "0-3, 8"."""
     if not isinstance(value, str):
@@ -31,7 +37,7 @@ def _ranges(value: Any) -> Any:
 
 
 Snowflake = Annotated[int, Field(gt=0, lt=2**63)]
-Ids = Annotated[tuple[Snowflake, ...], NoDecode, BeforeValidator(_split)]
+Ids = Annotated[tuple[Snowflake, ...], NoDecode, BeforeValidator(_ids)]
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 
 
@@ -123,6 +129,7 @@ class Settings(Section):
 
 
 S = TypeVar("S", bound=Section)
+_CLEARER = {"bool_parsing": "write true or false", "zoneinfo_str": "write a zone such as America/Sao_Paulo"}
 
 
 def read(section: type[S], prefix: str = "") -> S:
@@ -131,6 +138,7 @@ def read(section: type[S], prefix: str = "") -> S:
     except ValidationError as invalid:
         error = invalid.errors()[0]
         name, cause = f"{prefix}{error['loc'][0]}".upper(), error["msg"].removeprefix("Value error, ")
+        cause = _CLEARER.get(error["type"], cause)
         raise Problem(f"{name} is not valid: {cause}. Correct it in .env or the environment.") from None
 
 

@@ -87,7 +87,7 @@ async def import_(settings: Settings, arguments: Namespace) -> int:
         if outcome.new:
             await app.db.run("VACUUM (ANALYZE)")  # so that searches can be answered from indexes alone
     if outcome.read or not outcome.faults:
-        log.info("Read %d messages, of which %d were new or newer.", outcome.read, outcome.new)
+        log.info("Messages read: %d, of which new or newer: %d.", outcome.read, outcome.new)
     return 1 if outcome.faults else 0
 
 

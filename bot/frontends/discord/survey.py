@@ -16,7 +16,7 @@ _SERVERS_A_PAGE = 200
 async def survey(app: App) -> list[Check]:
     """Also fills the directory with the servers, as far as they concern the bot's own permissions."""
     if not app.settings.discord_token:
-        fix = f"DISCORD_TOKEN is not set. Get one under Bot at {PORTAL}, and put it in .env."
+        fix = f"DISCORD_TOKEN is not set. Get one under Bot at {PORTAL}, and give it to `earshot setup`."
         return [] if app.settings.telegram_token else [Check(False, fix)]
     connection = Connection(str(app.settings.discord_api_url), Shards(), lambda *event: None, lambda shard: None)
     try:
