@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import io
 import os
 import signal
@@ -86,6 +87,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack some of people's characters
     # The models have threads of their own, and numpy's would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # at the usual 700, a fifth of the time that imports take goes on collecting
     logs.to_standard_error()
     environment = dict(os.environ)  # before `.env` is added to it
     try:
@@ -105,6 +107,7 @@ async def _run(arguments: argparse.Namespace) -> int:
     import psycopg
 
     from bot.frontends import shell
+    from bot.models import Models
     from bot.settings import Settings, env_file, load_env_file, read
 
     task = asyncio.current_task()
@@ -114,6 +117,8 @@ async def _run(arguments: argparse.Namespace) -> int:
             asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
     if arguments.command != "setup" or env_file().exists():  # setup can make the file
         load_env_file()
+    if arguments.command in (None, "run", "chat", "ask", "search"):
+        Models.load_ahead()
     with suppress(asyncio.CancelledError):
         try:
             return await shell.COMMANDS[arguments.command](read(Settings), arguments)

@@ -138,12 +138,13 @@ class Answerer:
         return await app.archive.borrow([message], channel) if message and channel and message.text else []
 
     async def _in_files(self, request: Request, question: Question) -> list[Passage]:
-        return [one for one in await self._passages(request, question) if one.message and one.text]
+        return [one for one in await self._passages(request, question, searching=True) if one.message and one.text]
 
-    async def _passages(self, request: Request, question: Question) -> list[Passage]:
+    async def _passages(self, request: Request, question: Question, *, searching: bool = False) -> list[Passage]:
         passages = list(request.forwarded)
         for context in self._app.declared.contexts:
-            passages += await context.handler(request, question) if context.cog.is_on(request.place) else ()
+            if context.cog.is_on(request.place) and (context.searchable or not searching):
+                passages += await context.handler(request, question)
         current_tab().personal |= any(passage.personal for passage in passages)
         return sorted(passages, key=lambda passage: not passage.pointed_at)
 

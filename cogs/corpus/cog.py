@@ -253,7 +253,7 @@ class Corpus(Cog):
         """Discord may lose an event without saying so."""
         self._watch.start_over()
 
-    @job(seconds=5)
+    @job(seconds=1)
     async def finish_clearing(self) -> None:
         await self._choices.finish_clearing()
 
