@@ -50,9 +50,11 @@ class Answerer:
         attached = [passage for passage in sure if passage.pointed_at]
         best = linked or (() if attached else findings.quotable[: _QUOTES if term_ids(question.topic) else None])
         sure = attached if attached or linked else sure
-        replied_to = [] if chat or sure or linked else await self.read(request, request.quoted)
+        replied_to = [] if sure or linked else await self.read(request, request.quoted)
         if replied_to and {message.id for message in best} <= {replied_to[0].id}:
-            heading, best = "only_quotes", replied_to
+            heading, best = heading if chat else "only_quotes", replied_to
+        if heading == "model_failed" and not (best or sure):
+            return Reply(say(request.locale, "model_failed_alone"), unanswered=True)
         if not (best or sure):
             return Reply(say(request.locale, "over_budget_alone")) if heading == "over_budget" else None
         return await self.quote(request, question, replace(findings, quotable=tuple(best)), heading, passages=sure)

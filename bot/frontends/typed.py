@@ -10,7 +10,7 @@ from bot.cog import ChannelId, PersonId
 from bot.declarations import Argument, Command
 from bot.frontends.replying import Call
 from bot.language.locales import say
-from bot.language.markdown import escape
+from bot.language.markdown import MESSAGE_LINK, escape
 from bot.language.terms import fold
 from bot.messages import LAST_ID, Attachment, storable
 from bot.turn import Refusal, Request
@@ -26,6 +26,12 @@ def choose(locale: str, choices: list[str]) -> NoReturn:
     refuse(locale, "choose" if choices else "no_choices", choices=", ".join(map(escape, choices[:_MOST_CHOICES])))
 
 
+def _on_linked_message(call: Call, typed: str) -> Call:
+    """An entry of a message's menu takes that message's link."""
+    linked = tuple((int(channel), int(message)) for channel, message in MESSAGE_LINK.findall(typed))
+    return replace(call, text=typed, handler=lambda request: call.handler(replace(request, quoted=linked)))
+
+
 class TypedCommand:
     """`attach` turns a path into a file, where the person may read this machine's."""
 
@@ -36,8 +42,9 @@ class TypedCommand:
         """Takes `/schedule list` or `/schedule_list`. Raises Refusal."""
         for command in self._app.declared.commands.values():
             if named := re.match(rf"/{command.name.replace(' ', '[ _]')}(?:@\w+)?(?:\s|$)", line, re.IGNORECASE):
-                call = Call.command(command, await self._arguments(command, line[named.end() :].strip()))
-                return replace(call, text=line[named.end() :].strip()) if command.on_message else call
+                typed = line[named.end() :].strip()
+                call = Call.command(command, await self._arguments(command, typed))
+                return _on_linked_message(call, typed) if command.on_message else call
         name = line.split()[0]
         if group := [f"/{c.name}" for c in self._app.declared.commands.values() if f"/{c.group}" == name.lower()]:
             choose(self._locale, group)
