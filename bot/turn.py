@@ -9,6 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from bot.access.scope import Person, Place, Scope
+from bot.language.cells import without_formulas
 from bot.language.locales import day, say
 from bot.language.markdown import escape
 from bot.messages import Attachment, Message
@@ -17,6 +18,8 @@ from bot.net.http import CouldNotRead
 
 class Refusal(Exception):
     """Raised anywhere below a handler, its text is the reply."""
+
+    holds_peoples_words = True  # so the log leaves it out
 
 
 def could_not_read(locale: str, failure: CouldNotRead) -> str:
@@ -40,12 +43,8 @@ class File:
 
     @classmethod
     def csv(cls, name: str, rows: Iterable[Sequence[str]]) -> "File":
-        """A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe."""
-        text = io.StringIO()
-        csv.writer(text).writerows(
-            ["'" * cell.lstrip().startswith(("=", "+", "-", "@")) + cell for cell in row] for row in rows
-        )
-        return cls(name, text.getvalue().encode("utf-8-sig"))
+        csv.writer(text := io.StringIO()).writerows(rows)
+        return cls(name, without_formulas(text.getvalue()).encode("utf-8-sig"))
 
 
 @dataclass(frozen=True)
@@ -82,6 +81,7 @@ class Passage:
     content_type: str = ""
     files: tuple[File, ...] = ()  # that a tool made, to go with the reply
     picture: str = ""  # likewise
+    links: tuple[str, ...] | None = None  # if the model had a hand in its text, the only ones that it may repeat
 
 
 @dataclass(frozen=True)
@@ -138,6 +138,7 @@ class Request:
     own_zone: ZoneInfo | None = None
     earlier: Earlier = field(default_factory=Earlier)
     repeated: bool = False  # by a schedule or a button, so the person is not saying it now
+    secondhand: bool = False  # someone else wrote `text`, so none of it leaves without the person's button
     alone: bool = False  # it is part of no conversation
     since: datetime | None = None  # when a schedule last asked it
     draft: Callable[[Reply], None] = field(default=lambda reply: None)  # shows an answer so far

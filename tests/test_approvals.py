@@ -104,7 +104,7 @@ async def test_only_what_came_freely_from_outside_may_go_back_out(app):
     page = Passage("A page", "zeppelin", outside=True)
 
     async def use(tool, passage, arguments='{"query": "zeppelin", "order": "newest"}'):
-        (evidence := Evidence("", None)).add_passages([passage], 1000)
+        (evidence := Evidence("", None)).add_passages([passage, Passage("A note", "hush")], 1000)
         return await app.tools.use(request, {"find": tool}, ToolCall("1", "find", arguments), evidence)
 
     assert await use(tool, page) == await use(replace(tool, dm_only=True), replace(page, personal=True)) == []
@@ -113,5 +113,14 @@ async def test_only_what_came_freely_from_outside_may_go_back_out(app):
             await use(tool, replace(page, **kept))
     with pytest.raises(NeedsApproval):
         await use(replace(tool, changes=True), page, '{"query": "airships"}')
+    alphabet = Passage(
+        "A page", "Graf Zeppelin flew on 1928-09-18 a b c d e f g h i j k l m n o p q r s t z", outside=True
+    )
+    assert await use(tool, alphabet, '{"query": "Graf Zeppelin airships 1928-09-18"}') == []
+    with pytest.raises(NeedsApproval):
+        await use(tool, alphabet, '{"query": "z e p p e l i n"}')
+    request = replace(request, secondhand=True)
+    with pytest.raises(NeedsApproval):
+        await use(tool, page, '{"query": "airships"}')
     for wrong in ("{", "[]", "7", "{}", '{"query": "airships", "order": "find"}', "[" * 10_000):
         assert "not with those arguments" in await use(tool, page, wrong)

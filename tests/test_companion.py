@@ -62,7 +62,7 @@ async def test_it_chats_only_where_it_is_on_and_claims_stay_grounded(team, disco
         llm.script = lambda r: f"CHAT: It is on 14 March [{number_of('14 March', r)}]. We decided to party. Arr!"
         answer = discord.say_to_bot(team.bob, "when is the launch?", general)
         await until(lambda: any("Arr!" in post["content"] for post in discord.replies_to(answer)))
-        assert discord.replies_to(answer)[0]["content"] == f"It is on 14 March [[1]](<{link(launch)}>). Arr!"
+        assert discord.replies_to(answer)[0]["content"].startswith(f"It is on 14 March [[1]](<{link(launch)}>). Arr!\n")
         llm.script = lambda request: "CHAT: That it would be cheap."
         assert "cheap" not in await discord.ask(team.olga, "what did Ana say about pricing?", general)
 
@@ -70,7 +70,7 @@ async def test_it_chats_only_where_it_is_on_and_claims_stay_grounded(team, disco
         await choose(app, team.guild, recent_messages=1)
         llm.script = lambda request: "CHAT: It is how pirates say hello."
         reply = await discord.reply_to(guild.post(team.ana, general, "which pirates talk like that?", reply_to=ahoy))
-        assert reply["content"] == "It is how pirates say hello."
+        assert reply["content"].startswith("It is how pirates say hello.\n-# ")
         assert "- You, the asker points here: Ahoy" in sent(last_asked(llm))
         await choose(app, team.guild, recent_messages=20)
 
@@ -239,7 +239,7 @@ async def test_retry_replaces_the_last_reply_for_its_asker_or_a_moderator(team, 
     async def retry(person, script):
         llm.script = lambda request: script
         told = (await discord.command(person, "retry", general))["content"]
-        return told, [post["content"] for post in discord.posts if "token" not in post]
+        return told, [post["content"].partition("\n-# ")[0] for post in discord.posts if "token" not in post]
 
     async with companion(general, team.private):
         assert "no reply here" in (await retry(team.bob, ""))[0]

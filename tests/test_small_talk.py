@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 from bot.answering.citations import grounded
 from bot.answering.evidence import Evidence, Shown
 from bot.contracts import Findings
+from bot.language.locales import say
 from bot.language.markdown import links
 from bot.turn import Passage
 from tests.chat import said
 
+NOTE = "\n" + say("en", "small_talk.uncited")
 TALK = [
     said("Ana Souza", "The launch is on Friday"),
     said("kaz", "The bonus is 900 euros"),
@@ -20,12 +22,12 @@ TALK = [
 ]
 
 
-def shown(text, asked="hi", named=(), **how):
+def shown(text, asked="hi", named=(), noted=False, **how):
     evidence = Evidence("", None, asker="Bob")
     evidence.add([Shown(message, "#general") for message in TALK], 10_000, Findings())
     evidence.add_passages([Passage("Tides", "High tide reaches Lisbon harbour soon", outside=True)], 1000)
     reply = grounded(text, evidence, **{"finished": True, "chatting_to": asked, "named": named, **how})
-    return reply and reply.text
+    return reply and (reply.text if noted else reply.text.removesuffix(NOTE))
 
 
 @pytest.mark.parametrize(
@@ -77,6 +79,24 @@ def test_small_talk_and_general_help_need_no_citation(asked, text):
 )
 def test_a_claim_about_the_server_does_not_pass_as_small_talk(asked, text):
     assert shown(f"CHAT: Sure!\n{text}", asked, named=["Wilma"]) == "Sure!"
+
+
+@pytest.mark.parametrize(
+    ("asked", "text", "is_marked"),
+    [
+        ("when is the party?", "Saturday, in the park!", True),
+        ("and where?", "Upstairs.", True),
+        ("tell me who approves refunds", "Finance signs those off.", True),
+        ("quem aprova reembolso", "O financeiro.", True),
+        ("hi", "The launch is on Friday [1]. Tickets cost ten pounds each.", True),
+        ("hi", "Exciting times! The launch is on Friday [1].", False),
+        ("how are you?", "Never better!", False),
+        ("that was funny", "I try my very best to amuse.", False),
+    ],
+)
+def test_an_invented_claim_that_no_wording_gives_away_is_marked_as_the_models(asked, text, is_marked):
+    answer = shown(f"CHAT: {text}", asked, noted=True)
+    assert text[-6:] in answer.replace(f"[[1]](<{TALK[0].url}>)", "[1]") and answer.endswith(NOTE) == is_marked
 
 
 def test_a_cited_claim_and_small_talk_share_an_answer():

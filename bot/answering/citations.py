@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from urllib.parse import quote
 
 from bot.answering.evidence import Evidence
 from bot.answering.small_talk import SmallTalk
+from bot.language.links import KnownLinks, may_be_a_link
 from bot.language.locales import say
-from bot.language.markdown import escape, excerpt, links
-from bot.messages import Message
+from bot.language.markdown import CONTROLS, escape, excerpt
+from bot.messages import Message, storable
 from bot.turn import Button, Passage, Reply
 
 _THINKING = re.compile(r"<(think|thinking|reasoning|tool_call)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL)
 _MARKS = r"\[\^?\d{1,3}(?:\s*[,;–-]\s*\d{1,3})*\]"
 _CITATION = re.compile(rf"`[^`\n]*`|( ?{_MARKS})")  # `items[0]` in code is not one
 _MASKED_LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\(<?([^()\s<>]*)>?\)")
+_MASK_IN_CODE = re.compile(r"\]\((?=\s*<?https?:)", re.IGNORECASE)
 _ABBREVIATION = (
     r"(?<!\b[A-Z])(?<!\b[DMS]r)(?<!\bMs)(?<!\b[DS]ra)(?<!\bMrs)(?<!\bvs)(?<!e\.g)(?<!i\.e)(?<!^\d)(?<!^\d\d)"
 )
@@ -47,7 +49,8 @@ def cite(number: int, source: Message | Passage) -> str:
 
 
 def label(passage: Passage, locale: str) -> str:
-    return say(locale, "from_outside" if passage.outside else "passage", label=escape(excerpt(passage.label, "", 150)))
+    text = passage.label if passage.links is None else KnownLinks(passage.links).only(passage.label)
+    return say(locale, "from_outside" if passage.outside else "passage", label=escape(excerpt(text, "", 150)))
 
 
 class Citations:
@@ -72,6 +75,7 @@ class Citations:
 class _Piece:
     text: str
     is_code: bool = False
+    is_small_talk: bool = False
 
 
 def grounded(
@@ -81,7 +85,7 @@ def grounded(
 
     `chatting_to` holds the asker's words, where small talk is allowed. It may not speak of the people `named`.
     """
-    answer, chats = _CHAT.subn("", _THINKING.sub("", answer))
+    answer, chats = _CHAT.subn("", _THINKING.sub("", CONTROLS.sub("", storable(answer))))
     small_talk = SmallTalk(evidence, chatting_to, named) if chats and chatting_to is not None else None
     pieces = list(_pieces(_SEARCH_NOTE.sub("", answer) if small_talk else answer))
     kept: list[_Piece] = []
@@ -95,7 +99,7 @@ def grounded(
             kept += [*waiting, piece]
             waiting, follows_cited = [], not piece.is_code
         elif small_talk and small_talk.allows(piece.text):  # it vouches for neither a lead-in nor a code block
-            kept.append(piece)
+            kept.append(replace(piece, is_small_talk=True))
             waiting, follows_cited = [], False
         elif piece.is_code:
             waiting = [*waiting[-1:], piece]
@@ -103,19 +107,22 @@ def grounded(
             waiting, follows_cited = [piece] if piece.text.rstrip("* \n").endswith(":") else [], False
             if kept and "\n" in piece.text and not kept[-1].text.endswith("\n") and not waiting:
                 kept.append(_Piece("\n"))
-    return _linked(kept, evidence, chatting=bool(small_talk))
+    return _linked(kept, evidence, small_talk)
 
 
 def _pieces(answer: str) -> Iterator[_Piece]:
     for position, part in enumerate(_CODE_BLOCK.split(answer)):
         if position % 2:
+            part = _MASK_IN_CODE.sub("] (", part)  # a stray backtick before it may keep it from being a block
             yield _Piece(f"{part}\n" if part.count("```") == 2 else f"{part}\n```\n", is_code=True)
             continue
         # A citation that the model made a link of is still a citation; any other link loses its disguise.
         part = re.sub(rf"\[?({_MARKS})\]?\([^()\s]*\)", r"\1", part)
-        part = _MASKED_LINK.sub(r"\1 (\2)", part)
+        part = _MASKED_LINK.sub(r"\1 (\2)", part).rstrip("\\")
         cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(part)), len(part)]
-        yield from (_Piece(part[start:end]) for start, end in pairwise(cuts) if part[start:end].strip())
+        for text in (part[start:end] for start, end in pairwise(cuts) if part[start:end].strip()):
+            ends_in_a_link = not text[-1].isspace() and may_be_a_link(text.split()[-1])
+            yield _Piece(text + " " * ends_in_a_link)  # or the next piece would become part of it
 
 
 def _numbers(text: str) -> list[int]:
@@ -125,20 +132,19 @@ def _numbers(text: str) -> list[int]:
 
 
 def _is_sound(piece: _Piece, numbers: list[int], evidence: Evidence, *, chatting: bool) -> bool:
-    known_links = {*links(evidence.text), *(item.url for item in evidence.items)}
     machinery = set(_MACHINERY.findall(piece.text))
     if chatting:  # general help has constants in its code, and an emoji's name may look like one
         code = piece.text if piece.is_code else " ".join(_CODE_OR_EMOJI.findall(piece.text))
         machinery -= set(_NAME_IN_CODE.findall(code)) - {"NOTHING_FOUND"}
     return (
         all(1 <= number <= len(evidence.items) for number in numbers)
-        and known_links.issuperset(links(piece.text))
+        and evidence.links.allow(piece.text)
         and all(found in evidence.text for found in machinery)
         and evidence.fence not in piece.text
     )
 
 
-def _linked(pieces: list[_Piece], evidence: Evidence, *, chatting: bool) -> Reply | None:
+def _linked(pieces: list[_Piece], evidence: Evidence, small_talk: SmallTalk | None) -> Reply | None:
     """Numbers the citations afresh, in the order in which the reader meets them."""
     order: dict[int, int] = {}
 
@@ -150,9 +156,13 @@ def _linked(pieces: list[_Piece], evidence: Evidence, *, chatting: bool) -> Repl
 
     # Whatever is left of a masked link is broken, so that it cannot hide where it leads.
     text = "".join(p.text if p.is_code else _CITATION.sub(link, p.text.replace("](", "] (")) for p in pieces).strip()
-    content = r"[\w\u2600-\U0001faff]" if chatting else r"\w"  # an emoji is an answer to a joke
+    content = r"[\w\u2600-\U0001faff]" if small_talk else r"\w"  # an emoji is an answer to a joke
     if not any(re.search(content, _CITATION.sub(lambda match: "" if match[1] else match[0], p.text)) for p in pieces):
         return None
     cited = [evidence.items[number - 1] for number in order]
     notes = [f"-# {cite(n, p)} {label(p, evidence.locale)}" for n, p in enumerate(cited, 1) if isinstance(p, Passage)]
+    if small_talk and small_talk.could_mislead(
+        (p.text for p in pieces if p.is_small_talk), beside_citations=bool(cited)
+    ):
+        notes.append(say(evidence.locale, "small_talk.uncited"))
     return evidence.reply("\n".join([text, *notes]), cited)

@@ -7,6 +7,7 @@ from datetime import tzinfo
 
 from bot.access.scope import Scope
 from bot.contracts import Findings
+from bot.language.links import KnownLinks
 from bot.language.locales import DEFAULT
 from bot.language.markdown import excerpt
 from bot.language.question import QuestionReader
@@ -42,6 +43,7 @@ class Evidence:
         self.fence = secrets.token_hex(8)
         self.items: list[Message | Passage] = []  # [1] is the first
         self.text = ""  # all that the model has been shown
+        self.links = KnownLinks()  # those that it may repeat
         self.failures: list[CouldNotRead] = []  # of its tools
 
     @property
@@ -75,6 +77,7 @@ class Evidence:
                 if room < 0:
                     break
                 self.items.append(message)
+                self.links.learn(f"{message.url} {head} {body}")
                 numbers[message.id] = len(self.items)
                 fitting.append((message.id, head, body))
         lines = []
@@ -96,6 +99,7 @@ class Evidence:
                 body = _indented(excerpt(passage.text, self._question, room))
                 lines.append(f"[{len(self.items)}] {' '.join(head.split())}: {body}")
                 room -= len(lines[-1])
+                self.links.learn(" ".join((passage.url, lines[-1]) if passage.links is None else passage.links))
         self.text += "\n".join(["", *lines])
         return "\n".join(lines)
 

@@ -13,7 +13,7 @@ from bot.access.scope import Scope
 from bot.answering.evidence import Evidence, show
 from bot.contracts import Findings
 from bot.files import prompt
-from bot.language.markdown import LINK, links
+from bot.language.markdown import CONTROLS
 from bot.messages import Message, storable
 from bot.models.providers import ModelFailed
 
@@ -47,10 +47,10 @@ class Extracted:
 
     def line(self, text: str) -> str:
         """The model's words, as one short line with no link that the messages lack."""
-        known, text = set(links(self.evidence.text)), " ".join(storable(text).replace(self.evidence.fence, "").split())
+        text = CONTROLS.sub("", " ".join(storable(text).replace(self.evidence.fence, "").split()))
         if len(text) > _LONGEST_LINE:
             text = text[:_LONGEST_LINE].rpartition(" ")[0] + " …"
-        return LINK.sub(lambda link: link[0] if known.issuperset(links(link[0])) else "…", text)
+        return self.evidence.links.only(text)
 
 
 def size(message: Message) -> int:

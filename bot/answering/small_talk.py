@@ -12,10 +12,12 @@ from bot.messages import Message
 _PATTERNS = (*say.everywhere("words.reporting"), *say.everywhere("small_talk.claims"))
 _CLAIM = re.compile(rf"\b(?:{'|'.join(map(fold, _PATTERNS))})\b")
 _PLEASANTRIES = frozenset(words(" ".join(say.everywhere("small_talk.pleasantries"))))
+_ASKING = frozenset(words(" ".join(say.everywhere("small_talk.asking"))))
 _MENTION = re.compile(r"<[#@]|(?<![^\s(*_])[#@][^\W\d]")
 _NOT_PROSE = re.compile(r"```.*```|`[^`\n]*`|:\w{2,32}:", re.DOTALL)
 _GREETED = re.compile(r", \w+(?: \w+)?!")  # "Well done, Ana!" says nothing of her
 _MOSTLY = 0.6
+_AN_ASIDE = 2  # terms, as in "Exciting times!"
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,13 @@ class _Wording:
 
 
 class SmallTalk:
-    """Judges by wording alone. `asked` is the asker's words, and `named` the people whom they are about."""
+    """`asked` is the asker's words, and `named` the people whom they are about."""
 
     def __init__(self, evidence: Evidence, asked: str, named: Iterable[str] = ()) -> None:
         self._asked = _Wording.of(asked)
+        is_a_question = "?" in asked or not _ASKING.isdisjoint(words(asked)[:2])
+        is_a_greeting = not self._asked.terms and len(words(asked)) > 2  # "how are you?", but not "and when?"
+        self._wants_to_know = is_a_question and not is_a_greeting
         self._sources = [
             _Wording.of(item.text)
             for item in evidence.items
@@ -45,9 +50,15 @@ class SmallTalk:
         self._handles = self._names.intersection(names)  # written in lower case, as the model will write them
 
     def allows(self, text: str) -> bool:
+        """By wording alone, so an invented claim may pass."""
         prose, wording = _NOT_PROSE.sub(" ", text), _Wording.of(text)
         is_claim = _CLAIM.search(fold(prose).replace("’", "'")) or _MENTION.search(prose) or self._names_someone(prose)
         return not (is_claim or any(self._repeats(wording, source) for source in self._sources))
+
+    def could_mislead(self, uncited: Iterable[str], *, beside_citations: bool) -> bool:
+        """Whether it stands where a fact is expected. What it says is not judged, so no wording gets round this."""
+        most = 0 if self._wants_to_know else _AN_ASIDE
+        return (self._wants_to_know or beside_citations) and any(len(_Wording.of(t).terms) > most for t in uncited)
 
     def _names_someone(self, prose: str) -> bool:
         prose = _GREETED.sub("", prose)

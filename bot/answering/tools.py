@@ -26,6 +26,8 @@ _MINUTES_TO_APPROVE = 15
 
 
 class NeedsApproval(Exception):
+    holds_peoples_words = True
+
     def __init__(self, tool: Usable, arguments: dict[str, Any]) -> None:
         self.tool, self.arguments = tool, arguments
 
@@ -57,7 +59,8 @@ class Tools:
             return "No such tool, or not with those arguments."
         own = _own_words(request, tool)
         from_outside = [f"{p.label} {p.url} {p.text}" for p in evidence.passages if _may_go_back(p, tool)]
-        if tool.outside and not is_made_of(arguments, [*own, *from_outside]):
+        knows_more = len(from_outside) < len(evidence.items) or request.earlier.transcript  # and so could leak it
+        if tool.outside and not is_made_of(arguments, own if knows_more else [*own, *from_outside], from_outside):
             raise NeedsApproval(tool, arguments)
         if tool.changes and not (_is_ordered(request, tool) and is_made_of(arguments, own)):
             raise NeedsApproval(tool, arguments)
@@ -140,7 +143,7 @@ def _arguments(tool: Usable, given: Any) -> dict[str, Any]:
 
 
 def _own_words(request: Request, tool: Usable) -> list[str]:
-    return [request.text, *tool.vocabulary, *vocabulary_of(tool.parameters)]
+    return ["" if request.secondhand else request.text, *tool.vocabulary, *vocabulary_of(tool.parameters)]
 
 
 def _is_ordered(request: Request, tool: Usable) -> bool:

@@ -14,8 +14,10 @@ from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.patch_stdout import patch_stdout
 
 from bot.frontends.plain import cited_links, printable, rendered
-from bot.language.markdown import lines_of
+from bot.language.markdown import lines_of, parser
 from bot.turn import File, Reply
+
+_BLOCKS = ("blockquote", "fence", "heading", "list", "newline")
 
 
 async def lines() -> AsyncIterator[str]:
@@ -45,7 +47,7 @@ class Console:
     async def ask(self, prompt: str, offered: list[str], *, remembered: bool = True) -> str | None:
         """None at the end of the input. Tab completes what is `offered`."""
         if not self._is_terminal:
-            print(prompt, end="", flush=True)
+            print(printable(prompt), end="", flush=True)
             line = await anext(self._piped, None)
             print(printable(line or "") * remembered * (not sys.stdin.isatty()))
             return line
@@ -63,7 +65,9 @@ class Console:
             from rich.console import Console as Screen  # slow to import
             from rich.markdown import Markdown
 
-            Screen().print(Markdown(_commonmark(printable(reply.text))))
+            shown = Markdown("")  # its own parser would make control characters of entities, and links of references
+            shown.parsed = parser(*_BLOCKS).parse(_commonmark(printable(reply.text)))
+            Screen().print(shown)
             for number, url in cited_links(reply).items():
                 print(printable(f"[{number}] {url}"))
         else:

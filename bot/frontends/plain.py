@@ -3,9 +3,9 @@
 import re
 
 from bot.answering.citations import CITED_LINK
+from bot.language.markdown import CONTROLS
 from bot.turn import Reply
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MARKUP = re.compile(
     r"(```.*?```|`[^`\n]*`)|\\([^\w\s]|_)|\[(\[\d+\])\]\(<[^>]*>\)|<(\w+://[^\s>]+)>|\*\*|(?<=^> )-# |^-# ",
     re.DOTALL | re.MULTILINE,
@@ -18,7 +18,7 @@ def plain(markdown: str) -> str:
 
 
 def printable(text: str) -> str:
-    return _CONTROLS.sub("", text)
+    return CONTROLS.sub("", text)
 
 
 def cited_links(reply: Reply) -> dict[str, str]:

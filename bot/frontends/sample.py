@@ -9,7 +9,7 @@ from bot.access.server import ADMINISTRATOR, READ_HISTORY, VIEW_CHANNEL
 from bot.app import App
 from bot.contracts import PAGE, Gone
 from bot.files import ROOT
-from bot.frontends.plain import rendered
+from bot.frontends.plain import printable, rendered
 from bot.messages import LAST_ID, AccessChanged, Message, digest, first_id_at
 from bot.turn import Reply, Request
 
@@ -54,13 +54,13 @@ class Sample:
         """The sample has none."""
 
     async def post(self, channel_id: int, text: str) -> None:
-        print(f"(posted in the channel) {text}")
+        print(f"(posted in the channel) {printable(text)}")
 
     async def deliver(self, request: Request, reply: Reply, key: str) -> None:
         print(f"\n(to {request.person.name}) {rendered(reply)}")
 
     async def tell(self, person_id: int, text: str) -> None:
-        print(f"(sent by DM) {text}")
+        print(f"(sent by DM) {printable(text)}")
 
     def _read(self, channel: dict[str, Any]) -> list[Message]:
         zone, people = self._app.settings.answer_timezone, {person.name: person.id for person in self.people}

@@ -11,6 +11,7 @@ from bot.app import App
 from bot.contracts import Recollection
 from bot.declarations import Command
 from bot.frontends.console import Console
+from bot.frontends.plain import printable
 from bot.frontends.replying import Call
 from bot.frontends.sample import SERVER, Sample
 from bot.frontends.typed import TypedCommand, choose, refuse
@@ -85,7 +86,7 @@ class Chat:
             self._buttons, self._was_private = reply.buttons, call.private
             self._console.show(reply)
             if reply.buttons:
-                print(self._say("buttons", labels=" / ".join(button.label for button in reply.buttons)))
+                print(self._say("buttons", labels=printable(" / ".join(button.label for button in reply.buttons))))
 
     async def _call(self, line: str) -> Call:
         if pressed := next((button for button in self._buttons if fold(button.label) == fold(line)), None):

@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bot.language.terms import term_ids
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
 LIMIT = 2000
-LINK = re.compile(r"(?:\b[a-z][a-z0-9+.-]{0,20}://|\bwww\.|\bdiscord(?:app)?\.(?:gg|com)/)[^\s<>\"`]+", re.IGNORECASE)
+LINK = re.compile(
+    r"(?:https?://|\b[a-z][a-z0-9+.-]{0,20}://|\bwww\.|discord(?:app)?\.(?:gg|com)/)[^\s<>\"`]+", re.IGNORECASE
+)
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # that drive or reorder a display
 MESSAGE_LINK = re.compile(r"https://(?:\w+\.)?discord(?:app)?\.com/channels/(?:\d+|@me)/(\d{1,19})/(\d{1,19})\b")
 _SPECIAL = re.compile(r"[\\*~`|\[\]<]|(?<![^\W_])_|_(?![^\W_])|^[#>-]")
 _SPOILER = re.compile(r"\|\|[^|]+\|\|")
@@ -18,12 +24,16 @@ def links(text: str) -> list[str]:
     return [link.rstrip(".,;:!?)]*_~'|") for link in LINK.findall(text)]
 
 
+def is_of_the_web(link: str) -> bool:
+    return link.lower().startswith(("http://", "https://"))
+
+
 def escape(text: str) -> str:
     """One line that shows the text as it was typed. Links stay clickable, and cannot be disguised."""
-    rest, shown = " ".join(text.split()), []
-    for link in links(rest):
+    rest, shown = CONTROLS.sub("", " ".join(text.split())), []
+    for link in filter(is_of_the_web, links(rest)):
         before, _, rest = rest.partition(link)
-        shown += [_SPECIAL.sub(r"\\\g<0>", before), f"<{link}>" if "://" in link else _SPECIAL.sub(r"\\\g<0>", link)]
+        shown += [_SPECIAL.sub(r"\\\g<0>", before), f"<{link.replace('](', ']%28')}>"]
     return "".join([*shown, _SPECIAL.sub(r"\\\g<0>", rest)])
 
 
@@ -74,6 +84,15 @@ def _length(text: str) -> int:
 class Line(NamedTuple):
     kind: Literal["text", "quote", "heading", "code"]  # a block of code counts as one
     text: str
+
+
+def parser(*rules: str) -> "MarkdownIt":
+    """For a line of it, with any more `rules`. It knows no HTML, entities or references, and links to the web only."""
+    from markdown_it import MarkdownIt  # Discord has no need of it
+
+    made = MarkdownIt("zero").enable(["escape", "backticks", "emphasis", "strikethrough", "link", "autolink", *rules])
+    made.validateLink = is_of_the_web  # type: ignore[method-assign,assignment]
+    return made
 
 
 def lines_of(text: str) -> Iterator[Line]:

@@ -1,6 +1,7 @@
 """Reads who, where and when out of a question, under the asker's scope."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -170,14 +171,14 @@ class QuestionReader:
         rest = scope.channels - live.keys()
         return {**live, **(await self._archive.channels(Scope(rest)) if rest else {})}
 
-    async def with_channel_names(self, scope: Scope, texts: list[str]) -> list[str]:
+    async def with_channel_names(self, scope: Scope, texts: list[str], shown: Callable[[str], str] = str) -> list[str]:
         """Writes each <#id> as its name. A hidden channel and one that does not exist look the same."""
         mentioned = {int(id_) for text in texts for id_ in re.findall(r"<#(\d{1,19})>", text)}
         channels = await self.channel_names(scope.narrowed(mentioned))
 
         def name(mention: re.Match[str]) -> str:
             channel = channels.get(int(mention[1]))
-            return f"#{channel.name if channel else 'unknown'}"
+            return f"#{shown(channel.name) if channel else 'unknown'}"
 
         return [re.sub(r"<#(\d{1,19})>", name, text) for text in texts]
 

@@ -106,7 +106,8 @@ class Conversation(Cog):
         if turn is None:
             return Reply(self.say(request.locale, "forgotten"))
         earlier = Earlier(turn.subject.removesuffix(turn.question).strip(), continues=(turn.record,))
-        return await self.app.answer(replace(request, text=turn.question, earlier=earlier, repeated=True))
+        request = replace(request, repeated=True, secondhand=turn.account_id != request.person.id)
+        return await self.app.answer(replace(request, text=turn.question, earlier=earlier))
 
     @action(shown="publicly")
     async def share(self, request: Request, argument: str) -> Reply:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.app import App
+from bot.language.markdown import links
 from bot.messages import Attachment, Message, storable
 from bot.storage.provenance import SourceGone
 from bot.turn import File, Reply, Request
@@ -26,6 +27,7 @@ class Run:
     problem: str  # why it did not finish, in the person's language
     made: Sequence[Draft]
     tied: Sequence[Entry]  # those of the files that it was given which have a record
+    links: tuple[str, ...] = ()  # those that it printed and did not make up
 
     @property
     def records(self) -> tuple[int, ...]:
@@ -116,7 +118,10 @@ class Desk:
             why = say(self._locale, f"endings.{outcome.ending}", seconds=settings.seconds, files=MOST_MADE, **limits)
             return Run(outcome.printed, why, (), tied)
         made = {paths.checked(self._locale, path): content for path, content in outcome.files.items()}
-        return Run(outcome.printed, "", await self._make(made, _records(tied)), tied)
+        drafted = {path for entry in given if not entry.id for path in (entry.path, *entry.sheet_paths)}
+        saved = [content for path, content in files.items() if path not in drafted]
+        copied = await asyncio.to_thread(_links_among, outcome.printed, saved)
+        return Run(outcome.printed, "", await self._make(made, _records(tied)), tied, copied)
 
     async def settle(self, unsaved: Unsaved, shown: Reply) -> None:
         """Saves it, tied to all that went into the reply. Raises Refusal and SourceGone."""
@@ -124,10 +129,7 @@ class Desk:
         await self._save(list(unsaved.drafts.values()), list({m.id: m for m in (*behind, *shown.sources)}.values()))
 
     async def _make(self, files: Files, records: Collection[int]) -> list[Draft]:
-        drafts = {
-            path: await self._draft(path, await asyncio.to_thread(formats.defused, path, content))
-            for path, content in files.items()
-        }
+        drafts = {path: await self._draft(path, await self._defused(path, content)) for path, content in files.items()}
         if drafts and self._unsaved:
             await self._app.archive.people.id_of(self._request.person)  # refuses someone who has opted out
             await self.workspace.check(list((self._unsaved.drafts | drafts).values()))
@@ -136,6 +138,16 @@ class Desk:
         elif drafts:
             await self._save(list(drafts.values()), await self._behind(set(records)))
         return list(drafts.values())
+
+    async def _defused(self, path: str, content: bytes) -> bytes:
+        """A program may open any file of these names as a table, unless it is a workbook. Raises Refusal."""
+        if not formats.is_spreadsheet(path):
+            return content
+        if not content.startswith(b"PK\x03\x04"):
+            return await asyncio.to_thread(formats.defused, content)
+        if (defused := await self._engine.defused(self._locale, content)) is None:
+            raise refusal(self._locale, "reaches_out", name=named(path))
+        return defused
 
     async def _behind(self, records: set[int]) -> list[Message]:
         """A file is tied to these and not to the records, so that deleting one file or note does not delete another."""
@@ -170,6 +182,11 @@ def attached(locale: str, files: Sequence[File]) -> tuple[tuple[File, ...], list
         else:
             left.append(file.name)
     return tuple(fitting), [say(locale, "not_attached", name=named(left[0]), count=len(left))] if left else []
+
+
+def _links_among(printed: str, contents: Sequence[bytes]) -> tuple[str, ...]:
+    found = list(dict.fromkeys(links(printed)))[:_MOST_HITS]
+    return tuple(link for link in found if any(link.encode() in content for content in contents))
 
 
 def _records(entries: Sequence[Entry]) -> tuple[int, ...]:

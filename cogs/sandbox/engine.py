@@ -68,9 +68,16 @@ class Engine:
 
     async def sheets(self, locale: str, workbook: bytes) -> Outcome:
         """A CSV for each, by its name. Raises Refusal."""
+        return await self._on_a_workbook("workbook", locale, workbook)
+
+    async def defused(self, locale: str, workbook: bytes) -> bytes | None:
+        """With no formula that reaches outside it. None if something else in it does. Raises Refusal."""
+        return (await self._on_a_workbook("formulas", locale, workbook)).files.get("book")
+
+    async def _on_a_workbook(self, program: str, locale: str, workbook: bytes) -> Outcome:
         job = {"seconds": self._settings.seconds, "room": self._settings.quota_mb * MB}
         async with self._slot(locale):
-            return await exchange(on_the_host("workbook"), job, {"book": workbook})
+            return await exchange(on_the_host(program), job, {"book": workbook})
 
     @asynccontextmanager
     async def _slot(self, locale: str) -> AsyncIterator[None]:

@@ -4,6 +4,8 @@ import codecs
 
 import regex
 
+from bot.language.cells import without_formulas
+
 WORKBOOKS, TABLES = (".xlsx", ".xlsm"), (".csv", ".tsv")
 _PICTURES = {
     rb"\x89PNG\r\n\x1a\n": "image/png",
@@ -11,9 +13,6 @@ _PICTURES = {
     rb"GIF8[79]a": "image/gif",
     rb"(?s)RIFF....WEBP": "image/webp",
 }
-# With or without $, R$, € or £.
-_NUMBER = rb"[+-](?:(?:(?:R?\$|\xe2\x82\xac|\xc2\xa3) ?)?[\d.,]*\d(?:[eE][+-]?\d+|%)?)?(?=\"?(?:[,;\t\r\n]|\Z))"
-_FORMULA = regex.compile(rb"((?:\A(?:\xef\xbb\xbf)?|[,;\t\r\n])\"? *+)(?=[=+@-])(?!" + _NUMBER + rb")")
 
 
 def is_spreadsheet(path: str) -> bool:
@@ -37,9 +36,11 @@ def picture_type(content: bytes) -> str | None:
     return next((kind for start, kind in _PICTURES.items() if regex.match(start, content[:12])), None)
 
 
-def defused(path: str, content: bytes) -> bytes:
-    """A spreadsheet program would run a cell that starts like a formula, so it gets an apostrophe. Numbers do not."""
-    return _FORMULA.sub(rb"\1'", content, concurrent=True) if path.lower().endswith(TABLES) else content
+def defused(table: bytes) -> bytes:
+    """With no cell that a spreadsheet program would run, and otherwise the same, whatever its encoding."""
+    marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+    encoding, errors = (marks[table[:2]], "replace") if table[:2] in marks else ("utf-8", "surrogateescape")
+    return without_formulas(table.decode(encoding, errors)).encode(encoding, errors)
 
 
 def lines_with(text: str, wanted: str, most: int) -> list[str]:

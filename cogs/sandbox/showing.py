@@ -10,7 +10,8 @@ _LONGEST_LINE = 2000
 
 
 def passage(entry: Entry, text: str, *, sheet: str = "") -> Passage:
-    return Passage(", ".join(filter(None, (entry.path, sheet))), text, record=entry.record, personal=True)
+    label = ", ".join(filter(None, (entry.path, sheet)))
+    return Passage(label, text, record=entry.record, personal=True, links=None if entry.id else ())
 
 
 def listing(locale: str, entries: Sequence[Entry], unlisted: int, room: int) -> list[Passage]:
@@ -24,7 +25,7 @@ def listing(locale: str, entries: Sequence[Entry], unlisted: int, room: int) -> 
             own.append(line)
     own += [f"{unlisted} more files are not shown here."] * bool(unlisted)
     text = "\n".join(own or ["There are no files."] * (not tied))
-    return [Passage(say(locale, "labels.workspace"), text, personal=True)] * bool(text) + tied
+    return [Passage(say(locale, "labels.workspace"), text, personal=True, links=())] * bool(text) + tied
 
 
 def described(entry: Entry) -> str:

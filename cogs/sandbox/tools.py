@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bot.cog import tool, toolbox
@@ -108,7 +108,8 @@ class Tools(Commands):
         printed = f"{run.printed}\n{run.problem}".strip() or ("" if run.made else self.say(locale, "silent"))
         # A passage has one record, and what was printed may come from any of the files.
         given = [showing.passage(entry, "The code was given this file.") for entry in run.tied]
-        return [*given, _result(request, self.say(locale, "labels.result"), printed, run.made)]
+        result = _result(request, self.say(locale, "labels.result"), printed, run.made)
+        return [*given, replace(result, links=run.links)]
 
 
 def _result(request: Request, label: str, text: str, made: Sequence[Draft]) -> Passage:
@@ -116,4 +117,4 @@ def _result(request: Request, label: str, text: str, made: Sequence[Draft]) -> P
     files, _ = attached(request.locale, [File(draft.path, draft.content) for draft in made if request.alone])
     done().sent += files
     lines = [f'Wrote "{draft.path}", {len(draft.content)} bytes.' for draft in made[:10]]
-    return Passage(label, "\n".join([text, *lines]).strip(), personal=True, files=files)
+    return Passage(label, "\n".join([text, *lines]).strip(), personal=True, files=files, links=())

@@ -16,7 +16,7 @@ from bot.contracts import Gone, Hidden, Unavailable
 from bot.frontends.replying import Drafts
 from bot.frontends.telegram.html import html
 from bot.language.locales import say
-from bot.language.markdown import split
+from bot.language.markdown import escape, split
 from bot.messages import digest
 from bot.turn import Button, Reply, Request
 
@@ -77,7 +77,7 @@ class Posts:
         await self._app.provenance.clean_up(_WITHDRAWAL, self._withdraw)
 
     async def _bodies(self, request: Request, reply: Reply) -> list[dict[str, Any]]:
-        [text] = await self._app.reader.with_channel_names(request.scope, [reply.text])
+        [text] = await self._app.reader.with_channel_names(request.scope, [reply.text], escape)
         bodies: list[dict[str, Any]] = [
             {"text": html(part)} for part in split(f"{text}\n{reply.picture}".strip(), _PART) or ["…"]
         ]

@@ -5,21 +5,28 @@ import io
 import resource
 import signal
 from datetime import datetime, time
+from typing import Any
 
 from .wire import MOST_MADE, finish, receive
 
 _MOST_MEMORY = 1 << 30
 
 
-def main() -> None:
+def begin() -> tuple[dict[str, Any], bytes]:
+    """The job and its workbook, under limits that make it safe to parse."""
     resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
     job, files = receive()
     signal.alarm(job["seconds"] + 10)  # in case the bot is no longer there to end it
+    return job, files["book"]
+
+
+def main() -> None:
+    job, content = begin()
     import openpyxl
 
     room, sheets = job["room"], {}
     try:
-        book = openpyxl.load_workbook(io.BytesIO(files["book"]), read_only=True, data_only=True, keep_links=False)
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
         if len(book.worksheets) > MOST_MADE:
             finish("files")
         for sheet in book.worksheets:
