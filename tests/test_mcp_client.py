@@ -2,8 +2,11 @@
 
 import pytest
 
+from bot.access.scope import OPERATOR
 from bot.language.secrets import must_be_withheld, recognise_keys
+from bot.options import Option
 from bot.policy import recipients
+from cogs.mcp.apps import Apps, Connected
 from tests.loopback.connected import Bank
 from tests.loopback.discord import until
 from tests.loopback.guild import link
@@ -182,6 +185,27 @@ async def test_a_persons_key_goes_only_on_their_own_calls_in_dms(
             assert keys() == []
         assert "opted out" in await connect(KEY)
     assert KEY[:19] not in repr([llm.requests, discord.rest.calls])
+
+
+async def test_a_key_in_an_apps_address_is_sealed_and_its_reply_is_bounded(
+    team, discord, running, database, settings, operator, ask, llm
+):
+    team.guild.post(team.ana, team.general, "Our savings are at the bank")
+    secret, rates = "opensesame-opensesame", calls("bank__rates", product="savings")
+    async with Bank().open(json_response=True) as bank, running(team.general, **settings, MCP_CACHE_SECONDS=0) as app:
+        await operator("add", called="bank", url=f"{bank.url}?key={secret}")
+        await operator("allow", app="bank", tool="rates", read_only=True)
+        assert not database.holds(secret) and "**bank** <http://127.0.0.1" in await operator("list")
+
+        as_typed = Connected(id="1", name="older", url=f"https://older.example/{secret}/mcp")
+        await app.options.set(Option("mcp_apps", tuple[Connected, ...], ()), (*Apps(app).all(), as_typed), OPERATOR, 0)
+        await Apps(app).seal_addresses()
+        assert not database.holds(secret) and Apps(app).address(Apps(app).find("older")) == as_typed.url
+
+        for bank.says, shown in ((f"Hello {secret}", "Hello [secret]"), ("x" * 5_000_000, "too large")):
+            post, _ = await ask(team.bob, "what is the savings rate?", rates)
+            await until(lambda post=post, shown=shown: shown in post["content"])
+    assert bank.queries == {f"key={secret}"} and secret not in repr([llm.requests, discord.rest.calls])
 
 
 def test_the_operator_can_name_other_keys_to_withhold():

@@ -2,10 +2,12 @@
 
 import re
 from typing import Any
+from urllib.parse import urlsplit
 
+from psycopg.types.json import Jsonb
 from pydantic import BaseModel
 
-from bot.access.scope import Person
+from bot.access.scope import OPERATOR, Person
 from bot.app import App
 from bot.language.secrets import key_starting
 from bot.options import Option
@@ -27,7 +29,8 @@ class Tool(BaseModel, frozen=True, defer_build=True):
 class Connected(BaseModel, frozen=True, defer_build=True):
     id: str
     name: str
-    url: str
+    url: str  # less any path and query that could hold a secret
+    sealed_url: str = ""  # all of it, if it has those
     issuer: str = ""  # with one, the secret is an OAuth client's; without, it is a bearer token
     client_id: str = ""
     audience: str = ""
@@ -61,9 +64,32 @@ class Apps:
     def find(self, name_or_id: str) -> Connected | None:
         return next((one for one in self.all() if name_or_id in (one.name, one.id)), None)
 
+    def address(self, connected: Connected) -> str | None:
+        """None if it was sealed under another SECRET_KEY."""
+        return self._app.seal.open(connected.sealed_url) if connected.sealed_url else connected.url
+
     async def put(self, connected: Connected, by: Person) -> None:
-        others = [one for one in self.all() if one.id != connected.id]
-        await self._app.options.set(_APPS, tuple(sorted([*others, connected], key=lambda one: one.name)), by, 0)
+        apps = sorted([*(one for one in self.all() if one.id != connected.id), connected], key=lambda one: one.name)
+        await self._app.options.set(_APPS, tuple(map(self._sealed, apps)), by, 0)
+
+    async def seal_addresses(self) -> None:
+        """Those that were stored as typed, and their copies in the audit log."""
+        query = "SELECT id, value FROM audit WHERE what = %s AND jsonb_typeof(value) = 'array'"
+        for line, value in await self._db.rows(query, [_APPS.name]):
+            apps = _APPS.adapter.validate_python(value)
+            if (sealed := tuple(map(self._sealed, apps))) != apps:
+                stored = Jsonb(_APPS.adapter.dump_python(sealed, mode="json"))
+                await self._db.run("UPDATE audit SET value = %s WHERE id = %s", [stored, line])
+        if (sealed := tuple(map(self._sealed, self.all()))) != self.all():
+            await self._app.options.set(_APPS, sealed, OPERATOR, 0)
+
+    def _sealed(self, connected: Connected) -> Connected:
+        """Many services put a key in the address, and nothing tells it from the rest."""
+        parts = urlsplit(connected.url)
+        origin = f"{parts.scheme}://{parts.netloc}"
+        if connected.url.removeprefix(origin).strip("/") in ("", "mcp"):
+            return connected
+        return connected.model_copy(update={"url": origin, "sealed_url": self._app.seal.close(connected.url)})
 
     async def remove(self, connected: Connected, by: Person) -> None:
         async with self._db.transaction():

@@ -62,7 +62,7 @@ class Calls:
         if key:
             found += await self._as_the_person(connected, request, lambda connection: connection.tools())
         if not key or await self._apps.secret(connected):
-            found += await self._as_the_bot(connected, lambda connection: connection.tools())
+            found += await self._as_the_bot(connected, request, lambda connection: connection.tools())
         return sorted({tool.name: tool for tool in found}.values(), key=lambda tool: tool.name)
 
     async def _run(
@@ -92,13 +92,12 @@ class Calls:
                     raise
                 why = could_not_read(request.locale, failure)
                 raise Refusal(self._say(request.locale, "may_have_happened", why=why, app=connected.name)) from None
-            # A server may repeat the credential in what it says.
-            return text.replace(connection.bearer, "[secret]") if connection.bearer else text, failed
+            return text, failed
 
         if connected.is_personal(tool.name):
             text, failed = await self._as_the_person(connected, request, send)
         else:
-            text, failed = await self._as_the_bot(connected, send)
+            text, failed = await self._as_the_bot(connected, request, send)
         if failed and tool.read_only:
             raise CouldNotRead(connected.name, "unexpected")
         if failed:
@@ -113,7 +112,7 @@ class Calls:
         if not (key := (await self._apps.keys(request.person)).get(connected.id)):
             raise Refusal(self._say(request.locale, "no_key"))
         try:
-            return await use(await self._connect(connected, key))
+            return await use(await self._connect(connected, request, key))
         except CouldNotRead as failure:
             if failure.status == 401 and self._app.platform:
                 notice = self._say(request.locale, "key_refused", app=connected.name, ending=key[-4:])
@@ -121,10 +120,14 @@ class Calls:
                     await self._app.platform.tell(request.person.id, notice)
             raise
 
-    async def _as_the_bot(self, connected: Connected, use: Callable[["Connection"], Awaitable[T]]) -> T:
+    async def _as_the_bot(
+        self, connected: Connected, request: Request, use: Callable[["Connection"], Awaitable[T]]
+    ) -> T:
         async def with_bearer(bearer: str | None) -> T:
             return await use(
-                await self._connect(connected, bearer, self._paces.setdefault(connected.id, Pace(connected.name)))
+                await self._connect(
+                    connected, request, bearer, self._paces.setdefault(connected.id, Pace(connected.name))
+                )
             )
 
         secret = await self._apps.secret(connected)
@@ -134,8 +137,14 @@ class Calls:
         token = ServiceToken(issuer, Client(connected.client_id, secret), connected.scope, connected.audience)
         return await self._tokens.setdefault((connected.id, secret), token).using(with_bearer)
 
-    async def _connect(self, connected: Connected, bearer: str | None, pace: Pace | None = None) -> "Connection":
+    async def _connect(
+        self, connected: Connected, request: Request, bearer: str | None, pace: Pace | None = None
+    ) -> "Connection":
         """One person's rate limit holds nobody else up, so their calls have a `pace` of their own."""
+        if (url := self._apps.address(connected)) is None:
+            raise Refusal(self._say(request.locale, "address_lost", app=connected.name))
         module = await asyncio.to_thread(importlib.import_module, "cogs.mcp.connection")
-        connection: Connection = module.Connection(connected, pace or Pace(connected.name), self._seconds, bearer)
+        connection: Connection = module.Connection(
+            connected.name, pace or Pace(connected.name), self._seconds, url, bearer
+        )
         return connection

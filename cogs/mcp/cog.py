@@ -114,6 +114,10 @@ class Mcp(Cog):
 
     # Connected apps
 
+    @job(seconds=3600)
+    async def seal_addresses(self) -> None:
+        await self._apps.seal_addresses()
+
     @toolbox
     async def connected_tools(self, request: Request) -> Sequence[Usable]:
         return await self._calls.offered(request)

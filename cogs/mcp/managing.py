@@ -12,7 +12,7 @@ from bot.language.markdown import escape
 from bot.language.secrets import holds_a_key
 from bot.models.meter import current_tab
 from bot.net.oauth import is_confidential
-from bot.turn import Button, Refusal, Reply, Request
+from bot.turn import Button, File, Refusal, Reply, Request
 from cogs.mcp.apps import Apps, Connected
 from cogs.mcp.calls import Calls
 from cogs.mcp.tokens import Issued, Tokens
@@ -53,7 +53,8 @@ class Managing:
         locale, lines, buttons = request.locale, [], list[Button]()
         for connected in self.apps.all():
             secret = ("oauth" if connected.issuer else "bearer") if await self.apps.secret(connected) else "none"
-            lines.append(f"**{connected.name}** {escape(connected.url)} ({self.say(locale, f'credentials.{secret}')})")
+            address = escape(connected.url) + " …" * bool(connected.sealed_url)
+            lines.append(f"**{connected.name}** {address} ({self.say(locale, f'credentials.{secret}')})")
             lines += [
                 f"- {escape(tool.name)}: {self._standing(locale, connected, tool.name)}" for tool in connected.tools
             ]
@@ -84,7 +85,9 @@ class Managing:
         connected = connected.model_copy(update={"tools": (*others, tool.model_copy(update={"read_only": read_only}))})
         await self.apps.put(connected, request.person)
         standing = self._standing(locale, connected, tool.name)
-        return Reply(self.say(locale, "allowed", tool=escape(tool.name), how=standing, about=escape(tool.description)))
+        text = self.say(locale, "allowed", tool=escape(tool.name), how=standing, about=escape(tool.description))
+        # The model reads the schema too, and may send out any name or value in it.
+        return Reply(text, files=(File("schema.json", json.dumps(tool.parameters, indent=1).encode()),))
 
     async def deny(self, request: Request, name: str, tool_name: str) -> Reply:
         connected = self._named(request, name)

@@ -18,6 +18,8 @@ class Bank:
     def __init__(self):
         self.accepts = lambda authorization: True
         self.status = None  # with which to turn every request away
+        self.says = None  # instead of a rate
+        self.queries = set()  # in the addresses that it was called at
         self.calls, self.credentials = [], []  # (tool, arguments, credential), and those of every request
         self.server = MCPServer("bank", log_level=None)
         self.server.add_tool(self.rates)
@@ -33,7 +35,7 @@ class Bank:
     async def rates(self, product: str, context: Context) -> str:
         """The interest on a product."""
         self._note(context, "rates", product=product)
-        return f"The {product} rate is four percent"
+        return self.says or f"The {product} rate is four percent"
 
     async def my_balance(self, context: Context) -> str:
         """The caller's balance."""
@@ -51,12 +53,13 @@ class Bank:
         return self._note(context, "close_account")
 
     @asynccontextmanager
-    async def open(self):
-        served = self.server.streamable_http_app(stateless_http=True)
+    async def open(self, **options):
+        served = self.server.streamable_http_app(stateless_http=True, **options)
 
         async def guarded(scope, receive, send):
             if scope["type"] == "http":
                 self.credentials.append(authorization := Headers(scope=scope).get("Authorization", ""))
+                self.queries.add(scope["query_string"].decode())
                 if self.status or not self.accepts(authorization):
                     return await Response(status_code=self.status or 401)(scope, receive, send)
             return await served(scope, receive, send)
