@@ -74,6 +74,9 @@ def post(discord):
         ("could you add a task for me to call the bank, please?", "task", "", "call the bank"),
         ("add oat milk to my shopping note", "note", "shopping", "oat milk"),
         ("apaga a minha nota Viagem", "delete", "Viagem", ""),
+        ("adiciona botas na minha nota Viagem", "note", "Viagem", "botas"),
+        ("meu diário: corri 5 km", "log", "", "corri 5 km"),
+        ("remember that my locker is 42", "maybe_note", "", "my locker is 42"),
     ],
 )
 def test_only_a_plain_order_is_one(text, name, title, rest):

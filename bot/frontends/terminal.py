@@ -52,7 +52,7 @@ class Chat:
         request = await request_for(self._app, "", self._person)
         for cog in self._app.declared.implementing(Recollection):
             self._console.recall(await cog.asked_here(request))
-        while (line := await self._next_line()) not in (None, "/quit", "/exit"):
+        while (line := await self._next_line()) not in (None, "/quit", "/exit", "quit", "exit"):
             try:
                 if line:
                     await self._take(line)
