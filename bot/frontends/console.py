@@ -17,7 +17,7 @@ from bot.frontends.plain import cited_links, printable, rendered
 from bot.language.markdown import lines_of, parser
 from bot.turn import File, Reply
 
-_BLOCKS = ("blockquote", "fence", "heading", "list", "newline")
+_BLOCKS = ("blockquote", "fence", "heading", "list", "newline", "table")
 
 
 async def lines() -> AsyncIterator[str]:

@@ -111,7 +111,7 @@ class Wiki(Part):
 
     @command(group="notebook")
     async def notebook_export(self, request: Request) -> Reply:
-        locale, entries, parts = request.locale, await self.book.entries(request), []
+        locale, entries, parts = request.locale, list(map(_inert, await self.book.entries(request))), []
         for page in pages_of(entries):
             kind = f" ({self.say(locale, 'choices.skill').lower()})" * (page.kind == "skill")
             facts = [f"- {line}" for line in await self.facts(request)] if page.kind == "profile" else []
@@ -204,3 +204,9 @@ class Wiki(Part):
 
     def _dated(self, request: Request, entry: Entry) -> str:
         return f"{request.day(entry.written_at)}: {entry.text}" if entry.kind == "log" else entry.text
+
+
+def _inert(entry: Entry) -> Entry:
+    """Their own Markdown is meant. What came from other people's messages stays text."""
+    text = "\n".join(map(escape, entry.text.splitlines()))
+    return entry if entry.is_own else replace(entry, title=escape(entry.title), text=text)

@@ -12,7 +12,7 @@ _FORMS = {"quote": "<blockquote>{}</blockquote>", "heading": "<b>{}</b>"}
 _SPOILER = re.compile(r"(?<!\\)\|\|(.+)\|\|")
 _STYLE = r"</?(?:strong|em|s|tg-spoiler)>"
 _WORD = re.compile(rf"<a .*?</a>|<code>.*?</code>|((?:[^\s<]|{_STYLE})+)")
-_BARE_ADDRESS = regex.compile(r"[\w-][.。]\p{L}{2}|\d\.\d+\.\d+\.\d|@\w{3}|://")
+_BARE_ADDRESS = regex.compile(r"[^.]\.[\p{L}\p{M}]{2}|\d\.\d+\.\d+\.\d|@\w{3}|(?<![\w/])/[a-zA-Z]|://")
 _TEXT_IN_A_WORD = re.compile(r"<[^>]*>|(?<![^>])[(\[“]+|[.,:!?)\]”]+(?![^<])|([^<]*[^<.,:!?)\]”])")
 
 
@@ -29,7 +29,7 @@ def html(markdown: str) -> str:
 
 
 def _inert(word: re.Match[str]) -> str:
-    """Telegram makes a link of any host or @name that is not in code. Only a whole web link has been checked."""
+    """Telegram makes a link of any host, @name or /command that is not in code. Only web links have been checked."""
     before_any_link = re.split(r"(?i)https?://", re.sub(_STYLE, "", word[1] or ""))[0]
     if not _BARE_ADDRESS.search(before_any_link):
         return word[0]
