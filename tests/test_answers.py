@@ -180,6 +180,7 @@ async def test_a_failing_model_is_retried_then_replaced_then_done_without(team, 
         assert [request["model"] for request in llm.requests] == ["scripted", "scripted", "spare"]
         llm.script = lambda request: 401
         answer = await discord.ask(team.bob, QUESTION)
+        assert "unavailable, and I found nothing" in await discord.ask(team.ana, "which walrus plays the tuba?")
     assert answer.startswith("The chat model is unavailable")
     assert link(launch) in answer
 

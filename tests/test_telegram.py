@@ -113,6 +113,7 @@ async def test_a_linked_person_asks_under_their_live_scope(team, discord, telegr
 
         answer = await telegram.ask(TOM, "what is the budget?")
         assert "zlotys" in answer["text"] and f'<a href="{link(budget)}">[1]</a>' in answer["html"]
+        assert "Saved in your note" in await telegram.text(TOM, f"/save_to_notebook {link(budget)}")
         await telegram.text(TOM, "remind me in 3 hours to stretch")
         database.run("UPDATE schedules SET due_at = now()")
         await until(lambda: not database.column("SELECT 1 FROM schedules"))

@@ -135,8 +135,10 @@ class Sandbox(Tools):
             files, left = attached(locale, [File(draft.path, draft.content) for draft in drafts])
             notes, records = [*saved.text.splitlines(), *left, *notes], (*records, *saved.records)
             reply = replace(reply, files=(*(file for file in reply.files if file not in state.sent), *files))
-        if records:  # as `context`, their messages have the post withdrawn when a file that it shows loses a source
-            behind = await self.app.provenance.messages_behind(request.scope, records)
+        of_files = "SELECT derived_id FROM sandbox_files WHERE derived_id = ANY(%s::bigint[])"
+        # As `context`, their messages have the post withdrawn when a file that it shows loses a source.
+        if records and (shown := await self.app.db.column(of_files, [list(records)])):
+            behind = await self.app.provenance.messages_behind(request.scope, shown)
             reply = replace(
                 reply,
                 sources=tuple(dict.fromkeys((*reply.sources, *behind))),
