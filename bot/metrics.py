@@ -9,4 +9,5 @@ JOB_FAILURES = Counter("earshot_job_failures", "Runs of a background job that fa
 EVENTS = Counter("earshot_events", "Events heard from Discord", ["event"])
 BACKLOG = Gauge("earshot_backlog", "Work that is waiting", ["queue"])
 SERVERS = Gauge("earshot_servers", "Servers on this process's shards")
+TASKS = Gauge("earshot_tasks", "Tasks on the event loop")
 LAST_BACKUP = Gauge("earshot_last_backup_timestamp_seconds", "When the newest backup was made")

@@ -156,6 +156,7 @@ class Directory:
     def remove_channel(self, channel_id: int) -> None:
         if server := self.server_of(channel_id):
             channel = server.channels.pop(channel_id)
+            del self._homes[channel_id]
             server.gates.pop(channel_id, None)
             server.life.forget_channel(channel_id)
             server.thread_members.pop(channel_id, None)
@@ -205,6 +206,8 @@ class Directory:
     def _remove_member(self, server: Server, member_id: int) -> None:
         self._newer_than_list.get(server.id, set()).add(member_id)
         server.members.remove(member_id)
+        server.names.pop(member_id, None)
+        server.nicknames.pop(member_id, None)
         for members in server.thread_members.values():
             members.discard(member_id)
         server.changed()

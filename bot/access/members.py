@@ -12,6 +12,7 @@ class Members:
         self.everyone: Crowd = 0
         self.holding: defaultdict[int, Crowd] = defaultdict(int)
         self._position: dict[int, int] = {}
+        self._vacant: list[int] = []  # positions, so that the sets do not grow with everyone who has ever joined
         self._roles: dict[int, tuple[int, ...]] = {}
         self._timeouts: dict[int, datetime] = {}
 
@@ -43,7 +44,8 @@ class Members:
         changed = self._roles.get(member_id) != held
         if changed:
             self.remove(member_id)
-            bit = 1 << self._position.setdefault(member_id, len(self._position))
+            position = self._position[member_id] = self._vacant.pop() if self._vacant else len(self._position)
+            bit = 1 << position
             self._roles[member_id] = held
             self.everyone |= bit
             for role in held:
@@ -56,5 +58,6 @@ class Members:
     def remove(self, member_id: int) -> None:
         if bit := self.crowd([member_id]):
             self.everyone ^= bit
+            self._vacant.append(self._position.pop(member_id))
             for role in self._roles.pop(member_id):
                 self.holding[role] &= ~bit

@@ -34,6 +34,7 @@ async def health(app: App, is_listening: Callable[[], bool]) -> AsyncIterator[No
             for queue, rows in _QUEUES.items():
                 metrics.BACKLOG.labels(queue).set(await app.db.value(f"SELECT count(*) FROM {rows}"))
         metrics.SERVERS.set(len(app.directory.servers))
+        metrics.TASKS.set(len(asyncio.all_tasks()))
         metrics.LAST_BACKUP.set(max((at.timestamp() for at in app.backups.made()), default=0))
         return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 

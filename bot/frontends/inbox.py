@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 _MOST_TOGETHER = 200
 _SECONDS_OF_PATIENCE = 10
+_MOST_HELD_UP = 10_000
 Work = Callable[[], Awaitable[object]]
 
 
@@ -24,8 +25,15 @@ class Inbox:
         self._joinable: list[Any] | None = None  # the items of the last work in the queue, if it takes several
         self._waiting: set[asyncio.Event] = set()
         self._stalled = False
+        self._held = 0  # events that have come since it stalled
+
+    @property
+    def is_swamped(self) -> bool:
+        """Whether to leave out what can be read again later, as memory would not last through a long outage."""
+        return self._held >= _MOST_HELD_UP
 
     def put(self, work: Work) -> None:
+        self._held += self._stalled
         self._joinable = None
         self._queue.put_nowait(work)
 
@@ -34,6 +42,8 @@ class Inbox:
         items = self._joinable
         if items is None or len(items) == _MOST_TOGETHER:
             self.put(partial(work, items := []))
+        else:
+            self._held += self._stalled
         items.append(item)
         self._joinable = items
 
@@ -68,7 +78,7 @@ class Inbox:
                 await patiently(work, partial(self._held_up, since=time.monotonic()))
             except Exception:
                 log.exception("An event could not be applied; the next pass over its channel will make up for it")
-            self._stalled = False
+            self._stalled, self._held = False, 0
 
     def _held_up(self, since: float) -> None:
         self._stalled = time.monotonic() - since > _SECONDS_OF_PATIENCE

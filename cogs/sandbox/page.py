@@ -5,6 +5,7 @@ from base64 import b64encode
 from contextlib import suppress
 from hashlib import sha256
 from urllib.parse import quote
+from weakref import WeakValueDictionary
 
 from aiohttp import web
 
@@ -33,7 +34,8 @@ _AT_ONCE, _SECONDS_TO_SEND, _PIECE = 4, 300, 1 << 18
 class Page:
     def __init__(self, app: App, settings: SandboxSettings, links: Links) -> None:
         self._app, self._settings, self._links = app, settings, links
-        self._turns: dict[int, asyncio.Semaphore] = {}  # by account, as each response holds a file in memory
+        # By account, as each response holds a file in memory.
+        self._turns: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
         if not (link := await self._links.find(request.match_info["token"])):

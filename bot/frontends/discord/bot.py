@@ -19,6 +19,7 @@ from bot.frontends.discord.posts import Posts
 from bot.frontends.inbox import Inbox
 from bot.frontends.replying import Replies
 from bot.jobs import Jobs
+from bot.messages import AccessChanged
 from bot.options import PRESENCE
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ class DiscordBot:
         self._platform = app.platform = DiscordPlatform(self._connection, app, self._posts)
         self._conversations = Conversations(app, self._connection, self._platform, self._posts, replies)
         self._tasks: set[asyncio.Task[None]] = set()
+        self._behind: set[int] = set()  # servers whose posts were left out, and which are yet to be read again
         self._application_id = ""
         self._registered: Declared | None = None  # the commands that Discord was last given
 
@@ -76,6 +78,8 @@ class DiscordBot:
             return
         try:
             server = self._directory.servers.get(int(data.get("guild_id") or 0))
+            if name == "TYPING_START" and self._inbox.is_swamped:
+                return
             for event in filter(None, (*changes, events.plain_event(name, data, server, self._directory.bot_id))):
                 self._inbox.put(partial(self._app.handle, event))
             self._react(name, data)
@@ -100,12 +104,24 @@ class DiscordBot:
             case "MESSAGE_CREATE" | "MESSAGE_UPDATE":
                 if server and name == "MESSAGE_UPDATE":
                     self._inbox.put(partial(events.edited, self._app, self._platform, data))
+                elif server and self._inbox.is_swamped:
+                    self._leave_out(server.id)
                 elif server:
                     self._inbox.put_together(partial(events.posted, self._app, self._platform), data)
                 if name == "MESSAGE_CREATE" and translate.is_by_a_person(data):
                     in_dm = not data.get("guild_id")
                     if in_dm or (server and translate.is_for_bot(data, server)):
                         self._spawn(self._conversations.on_message(data))
+
+    def _leave_out(self, server_id: int) -> None:
+        async def read_again() -> None:
+            self._behind.discard(server_id)
+            await self._app.handle(AccessChanged(server_id, after_gap=True))
+
+        if server_id not in self._behind:
+            log.warning("New posts on server %d will be read from Discord once the database is back.", server_id)
+            self._behind.add(server_id)
+            self._inbox.put(read_again)
 
     async def _register(self) -> None:
         if self._application_id and self._registered is not (declared := self._app.declared):
