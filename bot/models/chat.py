@@ -3,9 +3,10 @@
 import asyncio
 import json
 import logging
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bot.messages import storable
@@ -18,6 +19,7 @@ Json = dict[str, Any]
 _MOST_TOKENS = 4000  # reasoning counts towards it
 _MOST_CHARACTERS = 20_000
 _TOKENS_A_PICTURE = 3000
+_NUL = re.compile(r"(\\\\)|\\u0000")  # or an escaped backslash, which starts no escape
 
 
 @dataclass
@@ -87,7 +89,7 @@ class Chat:
                     for part in delta.tool_calls or ():
                         made = calls.setdefault(part.index, ToolCall())
                         made.id, made.name = part.id or made.id, part.function.name or made.name
-                        made.arguments += storable(part.function.arguments or "")
+                        made.arguments += part.function.arguments or ""
                     thought += len(getattr(delta, "reasoning_content", None) or "")
                     if delta.content:
                         text += storable(delta.content)
@@ -97,7 +99,16 @@ class Chat:
                     call.used(chunk.usage.prompt_tokens, chunk.usage.completion_tokens)
                 if len(text) > _MOST_CHARACTERS:
                     break
-        return Completion(text, tuple(calls.values()))
+        return Completion(
+            text, tuple(replace(made, arguments=_storable_json(made.arguments)) for made in calls.values())
+        )
+
+
+def _storable_json(text: str) -> str:
+    """Its escapes can spell what `storable` keeps out."""
+    with suppress(ValueError, RecursionError):
+        text = _NUL.sub(r"\1", json.dumps(json.loads(text), ensure_ascii=False))
+    return storable(text)
 
 
 def _most_tokens(part: Any) -> int:

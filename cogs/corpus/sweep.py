@@ -4,10 +4,12 @@ import asyncio
 import heapq
 import logging
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from bot.app import App
 from bot.contracts import Gone, Hidden, Platform, Unavailable
 from bot.messages import LAST_ID, ChannelDeleted, Deleted, Message
+from bot.storage.database import patiently
 from cogs.corpus.choices import Choices
 
 log = logging.getLogger(__name__)
@@ -73,7 +75,7 @@ class Sweep:
         except Hidden:  # if access is really lost, an event says so and ends this turn
             self._retry(passes, walk, _SECONDS_AFTER_REFUSAL)
         except Gone:
-            await self._app.handle(ChannelDeleted(walk.channel_id))
+            await patiently(partial(self._app.handle, ChannelDeleted(walk.channel_id)))
         except Exception as error:
             log.warning("Reading channel %d failed and will be tried again: %s", walk.channel_id, error)
             self._retry(passes, walk, _SECONDS_BEFORE_RETRY)

@@ -14,6 +14,7 @@ from typing import Any
 
 import aiohttp
 import discord
+from discord.backoff import ExponentialBackoff
 from discord.http import Route
 
 from bot.access.directory import Raw
@@ -100,6 +101,8 @@ def invite_link(application_id: str) -> str:
 class Connection:
     def __init__(self, api_url: str, shards: Shards, heard: Heard, disconnected: Callable[[int], None]) -> None:
         Route.API_BASE_URL = api_url.rstrip("/") + "/v{API_VERSION}"
+        # At most 64 s between tries to reconnect, where py-cord would come to wait 17 minutes.
+        vars(discord.client)["ExponentialBackoff"] = partial(ExponentialBackoff, 1 / 16)  # type: ignore[arg-type]
         self._shards, self._clients = (
             shards,
             {id_: _Client(id_, shards.count, heard, disconnected) for id_ in shards.ids},

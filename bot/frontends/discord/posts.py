@@ -64,6 +64,7 @@ class InInteraction:
         self._connection, self._private = connection, private
         self._webhook = {"webhook_id": interaction["application_id"], "webhook_token": interaction["token"]}
         self._interaction = interaction
+        self._notices: set[int] = set()  # each stands in for a part that may be there too
 
     async def send(self, position: int, body: Raw) -> Raw:
         if position == 0:
@@ -74,11 +75,11 @@ class InInteraction:
         except Refused:
             raise
         except Unavailable:  # a follow-up takes no key, so one that may have arrived is never sent again
-            notice = quiet(say(nearest(self._interaction.get("locale") or ""), "part_unsure"))
-            instead = {**notice, "components": body.get("components", [])}
-            return await self._find(body) or {**body, "id": (await self._follow_up(instead))["id"]}
+            return await self._find(body) or await self._give_notice(body)
 
     async def change(self, method: str, message_id: int, body: Raw | None = None) -> Any:
+        if body and message_id in self._notices:
+            body = self._notice(body)
         path = self._PATH + "/messages/{message_id}"
         return await self._connection.call(method, path, body, message_id=message_id, **self._webhook)
 
@@ -86,6 +87,15 @@ class InInteraction:
         body = {**body, "flags": body["flags"] | EPHEMERAL * self._private}
         sent: Raw = await self._connection.call("POST", self._PATH, body, repeatable=False, **self._webhook)
         return sent
+
+    async def _give_notice(self, body: Raw) -> Raw:
+        sent = await self._follow_up(self._notice(body))
+        self._notices.add(int(sent["id"]))
+        return {**body, "id": sent["id"]}
+
+    def _notice(self, body: Raw) -> Raw:
+        text = say(nearest(self._interaction.get("locale") or ""), "part_unsure")
+        return {**quiet(text), "components": body.get("components", [])}
 
     async def _find(self, body: Raw) -> Raw | None:
         """Among the channel's latest messages, which leave out ephemeral ones."""
