@@ -32,7 +32,8 @@ _OPTIONS = {
     "fsync": "on",
     "jit": "off",
     "shared_buffers": f"{min(_MEMORY // 8, 4096)}MB",
-    "maintenance_work_mem": "512MB",
+    # A restore is slow once the vectors' graph outgrows this. It must fit in compose.yaml's shm_size.
+    "maintenance_work_mem": f"{min(max(_MEMORY // 8, 512), 896)}MB",
     "work_mem": "32MB",
     "max_wal_size": "4GB",
     "random_page_cost": "1.1",

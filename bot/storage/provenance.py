@@ -73,7 +73,9 @@ class Provenance:
             WITH RECURSIVE behind AS (
                 SELECT message_id, source_id FROM sources WHERE derived_id = ANY(%s::bigint[])
                 UNION
-                SELECT next.message_id, next.source_id FROM sources next JOIN behind ON derived_id = behind.source_id
+                SELECT next.* FROM behind, LATERAL (  -- OFFSET keeps it to the index, whatever Postgres guesses
+                    SELECT message_id, source_id FROM sources WHERE derived_id = behind.source_id OFFSET 0
+                ) next
             ) SELECT {COLUMNS} FROM messages
             WHERE id = ANY(ARRAY(SELECT message_id FROM behind)) AND channel_id = ANY(%s::bigint[])
         """
