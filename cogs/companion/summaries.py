@@ -147,7 +147,9 @@ class Summaries:
             return
         since, readable = first_id_at(datetime.now(UTC) - _STILL_OF_INTEREST), self._read_by_bot(servers)
         channels = await self._db.rows(
-            "SELECT server_id, id FROM channels WHERE id = ANY(%s::bigint[])", [readable.sql]
+            "SELECT server_id, id FROM channels WHERE id = ANY(%s::bigint[]) AND %s < "
+            "(SELECT id FROM messages WHERE channel_id = channels.id ORDER BY channel_id DESC, id DESC LIMIT 1)",
+            [readable.sql, since],
         )
         self._resting = {subject: until for subject, until in self._resting.items() if until > now}
         subjects = [*(Subject(*row) for row in channels), *await self.profiled(servers, since=since)]
