@@ -1,5 +1,6 @@
 """/index, /unindex and /channels."""
 
+from bot.storage.batches import WHILE_THEY_WAIT
 from tests.loopback.discord import until
 from tests.loopback.guild import link, snowflake, user
 from tests.loopback.rest import EPHEMERAL
@@ -99,6 +100,22 @@ async def test_unindex_deletes_after_a_confirmation_and_can_be_undone(team, disc
 
         await discord.command(team.olga, "index", team.general)
         await until(lambda: database.texts().count("parsnip soup") >= 1 and "parsnip again" in database.texts())
+
+
+async def test_large_deletions_go_on_after_their_replies(team, discord, running, database):
+    for _ in range(WHILE_THEY_WAIT + 1):
+        team.guild.post(team.ana, team.general, "parsnip")
+    team.guild.post(team.bob, team.private, "stays")
+    async with running(team.general, team.private):
+        question = await discord.command(team.olga, "unindex", team.general)
+        assert "am deleting" in (await discord.press(team.olga, question, "Delete", team.general))["content"]
+        await until(lambda: database.texts() == ["stays"])
+        await discord.command(team.olga, "index", team.general)
+        await until(lambda: database.texts().count("parsnip") > WHILE_THEY_WAIT)
+
+        _, buttons = await discord.whole(await discord.command(team.ana, "privacy"))
+        assert "still deleting" in (await discord.fill_in(team.ana, buttons, "Delete everything", "DELETE"))["content"]
+        await until(lambda: database.texts() == ["stays"])
 
 
 async def test_the_permission_is_checked_again_at_the_button(team, discord, running, database):

@@ -37,6 +37,7 @@ async def test_a_server_shows_counts_and_a_dm_shows_values(team, discord, runnin
         assert "ana@heron.example" in discord.sent_to(team.ana)[0]["content"]
         assert "ana@heron.example" in (await privacy(discord, team.ana))[0]
         assert "nothing about you" in (await privacy(discord, team.bob))[0]
+        assert "`/privacy` shows" in await discord.ask(team.bob, "please stop archiving my messages", team.general)
 
         await discord.press(team.ana, post, "Export", team.general)
         export = json.loads(discord.rest.uploads["earshot-export.json"])

@@ -6,7 +6,7 @@ from typing import Any
 from bot.storage.database import Database
 
 _SLOTS = 61
-_BATCH = 500
+_BATCH = 100  # new messages, and so the questions after them, can wait for one
 WHILE_THEY_WAIT = 1000  # messages that can be deleted while someone waits; more are left to a job
 
 

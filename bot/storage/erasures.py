@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import psycopg
 
 from bot.messages import LAST_ID, first_id_at
-from bot.storage.batches import delete_messages, lock_channels
+from bot.storage.batches import WHILE_THEY_WAIT, delete_messages, lock_channels
 from bot.storage.database import Database
 
 _SKEW = 5000 << 22  # Discord's clock may be some seconds ahead of ours
@@ -37,10 +37,10 @@ class Erasures:
             owner = "SELECT person_id FROM accounts WHERE id = %s AND NOT is_earshot"
             await self._db.run(f"DELETE FROM people WHERE id = ({owner})", [account_id])
 
-    async def finish(self) -> None:
+    async def finish(self, only: int | None = None) -> None:
         """A batch at a time, from wherever a restart left it."""
         query = "SELECT account_id, before, opted_out FROM erasures WHERE NOT finished"
-        for account_id, before, opted_out in await self._db.rows(query):
+        for account_id, before, opted_out in await self._db.rows(f"{query} AND (account_id = %s) IS NOT false", [only]):
             await delete_messages(
                 self._db, "author_id = %s AND id < %s", [account_id, LAST_ID if opted_out else before]
             )
@@ -48,6 +48,12 @@ class Erasures:
                 "UPDATE erasures SET finished = true WHERE (account_id, before, opted_out) = (%s, %s, %s)",
                 [account_id, before, opted_out],
             )
+
+    async def finish_if_small(self, account_id: int) -> bool:
+        beyond = f"SELECT true FROM messages WHERE author_id = %s OFFSET {WHILE_THEY_WAIT} LIMIT 1"
+        if is_small := not await self._db.value(beyond, [account_id]):
+            await self.finish(account_id)
+        return is_small
 
     async def opt_in(self, account_id: int, from_id: int = 0) -> None:
         """What they wrote while they were out stays out."""
@@ -63,6 +69,3 @@ class Erasures:
 
     async def opted_out(self) -> set[int]:
         return set(await self._db.column("SELECT account_id FROM erasures WHERE opted_out"))
-
-    async def is_finished(self, account_id: int) -> bool:
-        return not await self._db.value("SELECT NOT finished FROM erasures WHERE account_id = %s", [account_id])

@@ -77,8 +77,9 @@ class Choices:
             yield {id_ for id_, server in homes.items() if server and rules.cover(id_, server.channels)}
 
     async def make(self, choices: Mapping[int, Choice | None], by: Person, clear: Collection[int] = ()) -> None:
-        """None leaves a channel to follow its parent. The archive of those to `clear` is deleted."""
-        await self.finish_clearing()
+        """None leaves a channel to follow its parent. The archive of those to `clear` is due to be deleted."""
+        if any(choice and choice.archived for choice in choices.values()):
+            await self.finish_clearing()  # or what is archived anew would go with the old
         person_id = (await self._app.archive.people.ids([by.id])).get(by.id) if by.id else None
         async with self._db.transaction():
             await self._db.run("SELECT pg_advisory_xact_lock(3, 0)")
@@ -89,7 +90,10 @@ class Choices:
                     await self._db.run("INSERT INTO corpus_choices VALUES (%s, %s, %s, %s, %s)", row)
             query = "INSERT INTO corpus_clearing SELECT unnest(%s::bigint[]) ON CONFLICT DO NOTHING"
             await self._db.run(query, [list(clear)])
-        await self.finish_clearing()
+
+    async def left_to_clear(self) -> int:
+        query = "SELECT coalesce(sum(messages), 0) FROM corpus_sizes JOIN corpus_clearing USING (channel_id)"
+        return int(await self._db.value(query))
 
     async def finish_clearing(self) -> None:
         """A large channel goes a batch at a time, and a restart picks it up where it was."""

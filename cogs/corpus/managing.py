@@ -10,6 +10,7 @@ from bot.contracts import Gone, Hidden, Unavailable
 from bot.language.locales import Texts, nearest
 from bot.language.markdown import escape
 from bot.messages import Channel, Kind
+from bot.storage.batches import WHILE_THEY_WAIT
 from bot.turn import Button, Reply, Request
 from cogs.corpus.choices import Choice, Choices, Rules, lineage
 
@@ -85,7 +86,11 @@ class Managing:
         count = await self._app.db.value(query, [request.scope.narrowed({channel_id, *theirs}).sql])
         await self._choices.make({**choices, channel_id: Choice(False)}, request.person, clear=[channel_id, *theirs])
         await self._app.options.audit(request.person, known[channel_id].server_id, channel_id, "unindex")
-        return Reply(self._say(request.locale, "unindexed", channel=_name(known[channel_id]), count=int(count)))
+        # At the terminal, there may be no process left to finish it.
+        if is_quick := request.person == OPERATOR or await self._choices.left_to_clear() <= WHILE_THEY_WAIT:
+            await self._choices.finish_clearing()
+        outcome = "unindexed" if is_quick else "unindexing"
+        return Reply(self._say(request.locale, outcome, channel=_name(known[channel_id]), count=int(count)))
 
     def _refusal(self, request: Request) -> Reply:
         return Reply(self._say(request.locale, "name_a_channel" if request.person == OPERATOR else "not_yours"))

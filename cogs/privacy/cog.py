@@ -1,11 +1,10 @@
 """What /privacy offers."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import replace
 
 from bot.access.scope import DM
-from bot.cog import Cog, action, command
+from bot.cog import Cog, action, command, intent
 from bot.contracts import Gone, Hidden
 from bot.language.markdown import escape, excerpt
 from bot.language.terms import words
@@ -17,7 +16,6 @@ from cogs.privacy.dossier import Entry, as_files, gather
 
 _SHOWN_OF_EACH = 12
 _SHOWN_OF_MANY = 3
-_SECONDS_TO_WAIT = 10
 
 
 class Privacy(Cog):
@@ -39,6 +37,13 @@ class Privacy(Cog):
         for heading, points in (("recipients", recipients), ("survivors", survivors)):
             lines += ["", self.say(locale, heading), *(f"- {point}" for point in points(self.app, locale))]
         return Reply("\n".join(lines), buttons=tuple(buttons))
+
+    @intent(personal=True)
+    async def about_my_data(self, request: Request) -> Reply:
+        """Words alone delete nothing, and in a channel even the counts are private."""
+        if request.place.private:
+            return await self.privacy(request)
+        return Reply(self.say(request.locale, "use_the_command"))
 
     @action(shown="privately")
     async def details(self, request: Request, argument: str) -> Reply:
@@ -67,12 +72,7 @@ class Privacy(Cog):
         erasures, person = self.app.archive.erasures, request.person
         await erasures.begin(person.id, opt_out=argument == "opt_out", up_to=request.id)
         await self.app.handle(Erased(person.id))
-        outcome = "erasing"
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_SECONDS_TO_WAIT):
-                while not await erasures.is_finished(person.id):  # a job does the work
-                    await asyncio.sleep(0.1)
-            outcome = "erased"
+        outcome = "erased" if await erasures.finish_if_small(person.id) else "erasing"
         future = "stays_out" if person.id in await erasures.opted_out() else "stays_in"
         return Reply(f"{self.say(request.locale, outcome)} {self.say(request.locale, future)}")
 
