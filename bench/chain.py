@@ -21,7 +21,7 @@ from tests.loopback.anvil import running_anvil
 from tests.loopback.defi import Defi
 from tests.loopback.finance import Blockscout, Services
 
-_WALLET, _HOLDER = "0x" + "a1" * 20, "0x" + "b2" * 20
+WALLET, _HOLDER = "0x" + "a1" * 20, "0x" + "b2" * 20
 
 
 async def measure(name: str, services: Services, work: Callable[[], Awaitable[object]], runs: int) -> None:
@@ -41,6 +41,16 @@ async def measure(name: str, services: Services, work: Callable[[], Awaitable[ob
     watching.cancel()
     calls = ", ".join(f"{service} {count / runs:g}" for service, count in services.calls.items())
     print(f"{name}: {spread(times)}; requests: {calls}; longest stall {longest * 1000:.0f} ms")
+
+
+def fill_wallet(defi: Defi) -> None:
+    """With 20 positions and a loan."""
+    defi.fund(WALLET, ether=1000)
+    for step in range(10):
+        for mint in (defi.mint_v3, defi.mint_v4):
+            mint(WALLET, 1500 + 100 * step, 1750 + 100 * step)
+    defi.borrow(WALLET, 10, 8000)
+    defi.trade_to(2100)
 
 
 async def add_alerts(app: App, defi: Defi) -> None:
@@ -64,18 +74,13 @@ async def add_alerts(app: App, defi: Defi) -> None:
 async def main(defi: Defi, folder: Path) -> None:
     async with Services().open() as services:
         services.explorer = Blockscout(defi.anvil)
-        defi.fund(_WALLET, ether=1000)
-        for step in range(10):
-            for mint in (defi.mint_v3, defi.mint_v4):
-                mint(_WALLET, 1500 + 100 * step, 1750 + 100 * step)
-        defi.borrow(_WALLET, 10, 8000)
-        defi.trade_to(2100)
+        fill_wallet(defi)
         on = {f"{cog}_ENABLED": True for cog in ("MARKETS", "WALLETS", "ALERTS")} | {"INFURA_KEY": ""}
         on |= {"BASE_RPC_URL": "", "ARBITRUM_RPC_URL": "", **services.relay("ethereum", defi.anvil)}
         os.environ.update({name: str(value) for name, value in (services.settings | defi.settings | on).items()})
         async with open_app(Settings(data_dir=folder, database_url=None)) as app:
             await app.warm_up()
-            request = await request_for(app, f"uniswap positions of {_WALLET}")
+            request = await request_for(app, f"uniswap positions of {WALLET}")
             assert (await app.answer(request)).text.count("Uncollected fees") == 20
             await measure("20 positions", services, lambda: app.answer(request), 20)
             await add_alerts(app, defi)

@@ -1,139 +1,175 @@
-"""Times every command and intent through Discord and Telegram, then erasure and backups, on a copy of an archive.
+"""Times the start, every feature through each interface, and large deletions, on a copy of an archive.
 
-`bench scale` makes the archive. Nothing here uses a chat model.
+`bench scale` makes the archive. The local chain needs npm the first time.
 """
 
 import argparse
 import asyncio
+import json
 import os
-import shutil
-import tempfile
+import re
+import sys
 import time
-from collections.abc import Awaitable, Callable
-from functools import partial
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from statistics import median
+from typing import Any
+from unittest.mock import patch
 
-from bench.chat import SERVER, WORK
-from bench.figures import spread, timed
-from bench.scale_data import earshot
-from bot.app import App, open_app
-from bot.cog import ChannelId, PersonId, RoleId
-from bot.messages import Attachment
+import httpx2
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from bench.chat import WORK
+from bench.timing.deleting import delete_much
+from bench.timing.inputs import Inputs
+from bench.timing.interfaces import Interface, InTheTerminal, OnDiscord, OnTelegram, OverMcp
+from bench.timing.outside import stand_ins
+from bench.timing.server import Server, copy_of, live_in, mirror
+from bench.timing.stories import Timed, left_out, report, tell
+from bot.app import open_app
+from bot.files import ROOT
 from bot.settings import Settings, read
+from bot.storage.database import open_database
 from tests.loopback.discord import Discord, until
-from tests.loopback.guild import Guild, user
-from tests.loopback.rest import Refusal
 from tests.loopback.telegram import Telegram, person
-from tests.process import started
+from tests.process import earshot, started
+from tests.samples import pdf_of
 
-_QUESTION = "how do I center a div?"
-_LEFT_OUT = ("index", "operator backup", "operator reload", "operator restart")  # they would disturb the rest
-_SLOWEST = 8
-
-
-async def mirror(app: App, discord: Discord) -> Guild:
-    """A server with the archive's channels, the largest first, owned by whoever wrote most."""
-    [(author, _)] = await app.db.rows("SELECT author_id, count(*) FROM messages GROUP BY 1 ORDER BY 2 DESC LIMIT 1")
-    guild = discord.guild(user("Owner", id=str(author)), str(SERVER))
-    query = "SELECT id, name FROM channels JOIN corpus_sizes ON channel_id = id ORDER BY messages DESC"
-    for id_, name in await app.db.rows(query):
-        channel = guild.channels.pop(guild.channel(name)["id"])
-        guild.channels[str(id_)] = channel | {"id": str(id_)}
-
-    async def withhold_history(call) -> None:  # or the bot would find every message deleted
-        if call.method == "GET" and "/messages" in call.path:
-            raise Refusal(403, 50001)
-
-    discord.rest.interfere = withhold_history
-    return guild
+_ON_THE_STAND_INS = (sys.executable, "-m", "bench.timing.earshot")
+_COMMUNITY = ("companion", "fun", "helpdesk", "levels")
+_PLAIN = {"ENV_FILE": os.devnull, "DATABASE_URL": "", "CHAT_MODEL": "", "PYTHONPATH": ROOT, "HEALTH_PORT": 0}
+_PLAIN |= {"REQUESTS_PER_MINUTE": 100_000, "BACKUP_EVERY_HOURS": 0, "TELEGRAM_ENROLMENT": "open"}
+_PLAIN |= {"PYTHONDONTWRITEBYTECODE": ""}
 
 
-async def report(title: str, calls: dict[str, Callable[[], Awaitable[object]]]) -> None:
-    times = {name: (await timed(lambda _, call=call: call(), range(3)))[1] for name, call in calls.items()}
-    slowest = sorted(times, key=lambda name: -max(times[name]))[:_SLOWEST]
-    over = sum(median(each) > 1000 for each in times.values())
-    print(f"{title}: {len(times)} timed, {spread([median(each) for each in times.values()])}, {over} over 1 s")
-    for name in slowest:
-        print(f"  {name}: {median(times[name]):.0f} ms, at worst {max(times[name]):.0f}")
+@dataclass(frozen=True)
+class Bench:
+    server: Server
+    owner: OnDiscord
+    telegram: OnTelegram
+    inputs: Inputs
+
+    @asynccontextmanager
+    async def bot(self, title: str, **how: Any) -> AsyncIterator[None]:
+        """Started with Postgres stopped. It has started once it has replied to a command."""
+        gateway, began = self.owner.discord.gateway, time.monotonic()
+        before = gateway.identifies
+        async with started("run", **how) as bot:
+            log = asyncio.create_task(bot.stderr.read())
+            await until(lambda: gateway.identifies > before or log.done(), 120)
+            if not log.done():
+                await self.owner.type("/help")
+                print(f"Start, {title}: {time.monotonic() - began:.1f} s")
+                yield
+        if b"Traceback" in await log or gateway.identifies == before:
+            raise SystemExit(log.result().decode())
+
+    async def settled(self) -> None:
+        """After a start, the bot goes once over every channel."""
+        calls = self.owner.discord.rest.calls
+        await until(lambda: any(f"{self.server.lobby['id']}/threads/archived" in c.path for c in calls[-50:]), 300)
+        calls.clear()
+
+    async def starts(self, settings: dict[str, Any], model: dict[str, Any]) -> None:
+        await earshot("ask", "Hello", **settings)  # fills the caches of bytecode and of the router's examples
+        async with self.bot("with the defaults", **settings):
+            pass
+        async with self.bot("with a chat model", **settings | model):
+            pass
+        for command in ("ask", "search", "doctor", "policy"):
+            question, began = [self.inputs.draw()["said"]] * (command in ("ask", "search")), time.monotonic()
+            await earshot(command, *(["--", *question] if question else []), **settings)
+            print(f"`earshot {command}`, from start to end: {time.monotonic() - began:.1f} s")
+
+    async def interfaces(self, stack: AsyncExitStack, settings: dict[str, Any]) -> dict[str, Interface]:
+        owner = self.owner
+        for cog in _COMMUNITY:
+            await owner.type(f"/admin set setting:{cog} value:on")
+        await self.telegram.type(re.search("`(.+?)`", (await owner.type("/telegram link")).text)[1])
+        await self.telegram.press("It is mine")
+        began = time.monotonic()
+        terminal = InTheTerminal(await stack.enter_async_context(started("chat", **settings)))
+        stack.callback(asyncio.create_task(terminal.process.stderr.read()).cancel)
+        await terminal.prompt()
+        print(f"`earshot chat` beside it, until its prompt: {time.monotonic() - began:.1f} s")
+        await owner.type("/token")
+        url, token = re.search(r"<(\S+)>.*Bearer (\w+)", (await owner.press("New token")).text, re.DOTALL).groups()
+        http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, trust_env=False, timeout=60)
+        transport = streamable_http_client(url, http_client=await stack.enter_async_context(http))
+        mcp = OverMcp(await stack.enter_async_context(Client(transport)))
+        stack.push_async_callback(owner.type, "/telegram unlink")
+        dm = replace(owner, where=None)
+        return {"channel": owner, "dm": dm, "telegram": self.telegram, "terminal": terminal, "mcp": mcp}
+
+    async def every_feature(self, settings: dict[str, Any], values: dict[str, str], rounds: int) -> list[Timed]:
+        await self.settled()
+        guild, timed, has_model = self.server.guild, defaultdict(list), "LLM_BASE_URL" in settings
+        post = guild.forum_post(guild.owner, self.server.forum, "Help", *self.inputs.paragraphs(1))
+        solution = guild.post(guild.owner, post, *self.inputs.paragraphs(1))
+        values = values | {"solution": f"https://discord.com/channels/{guild.id}/{post['id']}/{solution['id']}"}
+        async with AsyncExitStack() as stack:
+            interfaces = await self.interfaces(stack, settings) | {"post": replace(self.owner, where=post)}
+            for name, interface in [*interfaces.items()] * rounds:
+                title = "discord" if isinstance(interface, OnDiscord) else name
+                timed[title] += await tell(interface, name, self.inputs, values, has_model=has_model)
+        for title, each in timed.items():
+            report(title, each)
+        return [one for each in timed.values() for one in each]
 
 
-async def replies(app: App, discord: Discord, telegram: Telegram, guild: Guild) -> None:
-    owner, room, calls = guild.owner, next(iter(guild.channels.values())), {}
-    values = {str: _QUESTION, int: 1, bool: False, ChannelId: room, RoleId: guild.bot_role, PersonId: owner}
-    values[Attachment] = discord.attach("notes.txt", b"Center a div with margin: auto.")
-    for cog in app.declared.cogs:
-        if not cog.on_by_default:
-            await discord.command(owner, "admin set", room, setting=cog.name, value="on")
-    for name, command in app.declared.commands.items():
-        if name not in _LEFT_OUT and not command.on_message:
-            options = {a.name: (*a.choices, values[a.type])[0] for a in command.arguments if a.required}
-            calls[f"/{name}"] = partial(discord.command, owner, name, None if command.operator else room, **options)
-    await report("Commands on Discord", calls)
-    phrases = [_QUESTION, *(intent.examples("en")[0] for intent in app.declared.intents.values())]
-    await report("In words on Discord", {phrase: partial(discord.ask, owner, phrase) for phrase in phrases})
-    tom, code = person(1, "Tom"), (await discord.command(owner, "telegram link"))["content"].split("`")[1]
-    await telegram.press(tom, await telegram.ask(tom, code), "It is mine: link")
-    await report("In words on Telegram", {phrase: partial(telegram.ask, tom, phrase) for phrase in phrases})
+def files(folder: Path, server: Server, inputs: Inputs) -> dict[str, str]:
+    """A PDF of 20 pages, and every member's XP."""
+    document, table = folder / "notes.pdf", folder / "xp.csv"
+    pages = [[re.sub(r"[^a-zA-Z ]", "", text)[:90] for text in inputs.paragraphs(45)] for _ in range(20)]
+    document.write_bytes(pdf_of(pages))
+    table.write_text("\n".join(["id,xp", *(f"{id_},{int(id_) % 99_991}" for id_ in server.guild.members)]))
+    return {"document": str(document), "table": str(table)}
 
 
-async def deletions(app: App, discord: Discord, guild: Guild) -> None:
-    owner, asker, room = guild.owner, guild.join(user("Asker")), next(iter(guild.channels.values()))
-
-    async def meanwhile(what: str, begin: Callable[[], object], column: str, id_: str) -> None:
-        rows = f"FROM messages WHERE {column} = {id_}"
-        count, times, began = await app.db.value(f"SELECT count(*) {rows}"), [], time.monotonic()
-        starting = asyncio.create_task(timed(lambda _: begin(), [0]))
-        while await app.db.value(f"SELECT true {rows} LIMIT 1"):
-            guild.post(asker, list(guild.channels.values())[-1], "Still here")
-            times += (await timed(partial(discord.ask, asker), [_QUESTION]))[1]
-        await starting
-        print(f"{what}, {count:,} messages: {time.monotonic() - began:.0f} s; answers meanwhile {spread(times)}")
-
-    _, buttons = await discord.whole(await discord.command(owner, "privacy"))
-    _, [milliseconds] = await timed(lambda _: discord.press(owner, buttons, "Export"), [0])
-    print(f"Exporting whoever wrote most: {milliseconds / 1000:.1f} s")
-    await meanwhile(
-        "Erasing them",
-        partial(discord.fill_in, owner, buttons, "Delete everything", "DELETE"),
-        "author_id",
-        owner["id"],
-    )
-    await meanwhile("Deleting the largest channel", partial(guild.delete_channel, room), "channel_id", room["id"])
-
-
-async def running(data_dir: Path) -> None:
-    async with Discord().open() as discord, Telegram().open() as telegram:
-        os.environ.update(discord.settings | telegram.settings, DATA_DIR=str(data_dir), TELEGRAM_ENROLMENT="open")
-        os.environ.update(ENV_FILE=os.devnull, REQUESTS_PER_MINUTE="100000", BACKUP_EVERY_HOURS="0", HEALTH_PORT="0")
-        async with open_app(read(Settings)) as app:
-            await app.db.run("DROP TABLE IF EXISTS windows")  # a baseline's, which would swell the backup
-            guild, began = await mirror(app, discord), time.monotonic()
-            async with started("run", OPERATOR_IDS=guild.owner["id"]) as bot:
-                draining = asyncio.create_task(bot.stderr.read())
-                await until(lambda: discord.gateway.identifies, 300)
-                print(f"Start, with Postgres already up: {time.monotonic() - began:.1f} s")
-                await asyncio.sleep(len(guild.channels) / 30 + 5)  # it tries once to reread each channel
-                await replies(app, discord, telegram, guild)
-                await deletions(app, discord, guild)
-            if b"Traceback" in (log := await draining):
-                raise SystemExit(log.decode())
+async def run(data_dir: Path, seed: int, rounds: int) -> list[Timed]:
+    os.environ.update({name: str(value) for name, value in _PLAIN.items()}, DATA_DIR=str(data_dir))
+    async with AsyncExitStack() as stack:
+        discord, telegram = [await stack.enter_async_context(kind().open()) for kind in (Discord, Telegram)]
+        async with open_database(read(Settings)) as db:
+            await live_in(db)
+            server, inputs = await mirror(db, discord), await Inputs.of(db, seed)
+            outside = await stack.enter_async_context(stand_ins(inputs.paragraphs(200)))
+            with patch.dict(
+                os.environ, {name: str(value) for name, value in (outside.settings | telegram.settings).items()}
+            ):
+                async with open_app(read(Settings)) as app:
+                    commands = app.declared.commands
+        print(f"In no story: {', '.join(left_out(commands))}")
+        owner = OnDiscord(discord, commands, server.guild.owner, server.lobby)
+        bench = Bench(server, owner, OnTelegram(telegram, person(1, "Tom")), inputs)
+        values = outside.values | files(data_dir, server, inputs)
+        values |= {"role": server.role["id"], "forum": server.forum["id"]}
+        await bench.starts(plain := discord.settings | server.settings, outside.with_a_model)
+        everything = plain | telegram.settings | outside.settings | {"program": _ON_THE_STAND_INS}
+        await earshot("ask", "Hello", **everything)  # more cogs have more examples
+        async with bench.bot("with every cog, Telegram and a chat model", **everything | outside.with_a_model):
+            timed = await bench.every_feature(everything | outside.with_a_model, values, rounds)
+        async with bench.bot("with every cog and Telegram", **everything):
+            timed += await bench.every_feature(everything, values, rounds)
+            async with open_database(read(Settings)) as db:
+                await delete_much(db, server, owner, inputs)
+        return timed
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("messages", type=int, help="the size of an archive that `bench scale` has made")
-    kept = WORK / str(parser.parse_args().messages)
-    if not kept.is_dir():
-        raise SystemExit(f"There is no {kept}. Run `bench scale` with that size first.")
-    with tempfile.TemporaryDirectory(dir=WORK) as folder:
-        data_dir = Path(shutil.copytree(kept, Path(folder) / "state", ignore=shutil.ignore_patterns(".s.PGSQL*")))
-        asyncio.run(running(data_dir))
-        made = earshot(data_dir, "backup")
-        size = sum(path.stat().st_size for path in (data_dir / "backups").glob("*.backup"))
-        print(f"Backup: {made.seconds:.0f} s, {size / 1e6:.0f} MB, in {made.megabytes:.0f} MB of memory")
-        restored = earshot(data_dir, "restore", "--replace")
-        print(f"Restore: {restored.seconds:.0f} s, in {restored.megabytes:.0f} MB of memory")
+    parser.add_argument("messages", type=int, help="the archive's size")
+    parser.add_argument("--seed", type=int, default=0, help="for the inputs")
+    parser.add_argument("--rounds", type=int, default=1, help="how often each story is told")
+    arguments = parser.parse_args()
+    with copy_of(arguments.messages) as data_dir:
+        timed = asyncio.run(run(data_dir, arguments.seed, arguments.rounds))
+    path = WORK / f"features-{arguments.messages}.jsonl"
+    path.write_text("".join(f"{json.dumps(asdict(one))}\n" for one in timed))
+    print(f"Every request, reply and time is in {path}")
 
 
 if __name__ == "__main__":

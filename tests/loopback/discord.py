@@ -26,7 +26,7 @@ async def until(condition, seconds=30):
 @asynccontextmanager
 async def serving(routes):
     """Gives the address."""
-    app = web.Application()
+    app = web.Application(client_max_size=10 << 20)  # as much as Discord takes
     app.add_routes(routes)
     runner = web.AppRunner(app, shutdown_timeout=0.1, handler_cancellation=True)
     await runner.setup()
