@@ -9,14 +9,13 @@ from pathlib import Path
 from bot.access.scope import DM, OPERATOR, Person, Place, Scope
 from bot.app import App
 from bot.contracts import Recollection
-from bot.declarations import Command
 from bot.frontends.console import Console
 from bot.frontends.plain import printable
 from bot.frontends.replying import Call
 from bot.frontends.sample import SERVER, Sample
 from bot.frontends.typed import TypedCommand, choose, refuse
 from bot.language.locales import locale_of, nearest, say
-from bot.language.markdown import MESSAGE_LINK, escape
+from bot.language.markdown import escape
 from bot.language.terms import fold
 from bot.messages import Attachment, storable
 from bot.turn import Button, Refusal, Reply, Request
@@ -79,8 +78,6 @@ class Chat:
             call = await self._call(line)
             place = replace(self._place, private=self._place.private or call.private)
             request = await request_for(self._app, call.text, self._person, place)
-            if isinstance(call.via, Command) and call.via.on_message:
-                request = replace(request, quoted=tuple((int(c), int(m)) for c, m in MESSAGE_LINK.findall(line)))
             request, self._attached = replace(request, attachments=tuple(self._attached)), []
             reply = await self._app.respond(request, call.handler, call.via)
             self._buttons, self._was_private = reply.buttons, call.private
