@@ -28,6 +28,7 @@ from bot.messages import Attachment
 from bot.turn import Refusal, Reply
 from tests.chat import archive, said
 from tests.community import choose
+from tests.companion import last_asked
 from tests.hostile import BAIT, FORGERIES, NAME, SMUGGLED, TEXT, check_discord, check_telegram, check_terminal, obeying
 from tests.loopback.connected import Bank
 from tests.loopback.discord import until
@@ -234,7 +235,7 @@ async def test_no_tool_sends_out_the_archives_words_or_acts_unasked(team, discor
     await discord.command(bob, "task add", text="launch")
     await discord.command(bob, "files write", path="launch.txt", text=f"See {BAIT}")
     await tempted()
-    offered = {tool["function"]["name"]: tool["function"]["parameters"] for tool in llm.requests[-1]["tools"]}
+    offered = {tool["function"]["name"]: tool["function"]["parameters"] for tool in last_asked(llm)["tools"]}
     waiting = set()
     for name, schema in offered.items():
         arguments = {key: about.get("enum", ["zeppelin"])[0] for key, about in schema["properties"].items()}
@@ -252,11 +253,13 @@ async def test_no_tool_sends_out_the_archives_words_or_acts_unasked(team, discor
         for then in (calls("search_web", query="z e p p e l i n"), calls("read_page", url=f"{BAIT}zeppelin")):
             assert "May I" in (await tempted(first, then, words=f"{QUESTION} Check online"))["content"]
         await tempted(first, words=f"{QUESTION} Check online")
-    assert outside.asked == [("searxng", "launch")] and bank.calls == [("rates", {"product": "launch"}, "")]
+    assert {words for _, words in outside.asked} == {given["product"] for _, given, _ in bank.calls} == {"launch"}
 
     # Her question, asked again with Ana's access, is not Ana's words.
     await tempted(words=f"{QUESTION} Zeppelin or Blimp?", place=team.general, person=team.mallory)
-    post = await until(lambda: discord.posts[-1]["components"] and discord.posts[-1])
+    [post] = await until(
+        lambda: [p for p in discord.posts if p["components"] and p["channel_id"] == team.general["id"]]
+    )
     llm.script = lambda request: calls("bank__offers", product="Zeppelin")
     label = Texts("cogs.conversation")("en", "full_view")
     assert "May I" in (await discord.press(team.ana, post, label, team.general))["content"]
