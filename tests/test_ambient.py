@@ -101,7 +101,8 @@ async def test_it_replies_reacts_or_sends_a_gif_and_nobodys_words_leave(team, di
         llm.script = picking("CHAT: I like it :parrot:\nWe decided to buy it.", action="reply")
         last = guild.post(team.ana, general, "the new editor?")
         [post] = await until(lambda: discord.posts)
-        assert (post["content"], post["message_reference"]["message_id"]) == ("I like it <:parrot:77>", last["id"])
+        assert post["content"].startswith("I like it <:parrot:77>\n-# ") and "buy" not in post["content"]
+        assert post["message_reference"]["message_id"] == last["id"]
         pick, writing = llm.requests
         assert is_a_pick(pick)
         assert prompt_of(writing).endswith("Question: has anyone here tried the new editor?")
