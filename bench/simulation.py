@@ -24,17 +24,8 @@ from tests.simulation.run import Outcome, Simulation
 _OPERATIONS_A_SEED = 5000
 # What is taken out: the file, its text, and what is put in its place.
 SABOTAGE = {
-    "the scope of a message read by its id": (
-        "bot/storage/archive.py",
-        " AND channel_id = ANY(",
-        " AND true <> 0 = ANY(",
-    ),
-    "the scope of the decision log": ("cogs/decisions/log.py", "channel_ids <@ ", "'{}'::bigint[] <@ "),
-    "the scope of a remembered turn": (
-        "cogs/conversation/turns.py",
-        "WHERE channel_ids <@ ",
-        "WHERE '{}'::bigint[] <@ ",
-    ),
+    "the scope predicate of search": ("cogs/corpus/search/among.py", "= ANY(%(scope)s::bigint[])", "IS NOT NULL"),
+    "the scope predicate of the decision log": ("cogs/decisions/log.py", "channel_ids <@ ", "'{}'::bigint[] <@ "),
     "the cascade from a source to derived data": ("sql/core.sql", "DELETE FROM derived WHERE id = OLD.derived_id;", ""),
     "the cascade from an edit to derived data": ("sql/core.sql", "DELETE FROM sources WHERE message_id = OLD.id;", ""),
     "the cascade to search terms": ("sql/corpus.sql", "WHERE postings.term = ", "WHERE false AND postings.term = "),
