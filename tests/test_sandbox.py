@@ -129,6 +129,10 @@ async def test_files_are_kept_read_edited_and_deleted_with_no_chat_model(team, d
         await discord.press(ana, await discord.command(ana, "files delete", path="/"), "Delete them all")
         assert database.column("SELECT path FROM sandbox_files") == []
 
+        sales = [discord.attach("sales.xlsx", workbook())]
+        assert "needs a chat model" in await discord.ask(ana, "total this by month", attachments=sales)
+        assert "chat model" not in await discord.ask(team.bob, "where is the walrus?")
+
 
 async def test_a_spreadsheet_is_totalled_by_code_and_no_text_can_destroy_it(team, discord, running, llm, asking, files):
     ana = team.ana

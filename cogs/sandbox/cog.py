@@ -213,4 +213,4 @@ class Sandbox(Tools):
 
 
 def _brings_spreadsheets(request: Request) -> bool:
-    return all(formats.is_spreadsheet(attachment.name) for attachment in request.attachments)
+    return {formats.is_spreadsheet(attachment.name) for attachment in request.attachments} == {True}
