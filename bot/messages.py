@@ -93,6 +93,10 @@ class Message:
     def url(self) -> str:
         return f"https://discord.com/channels/{self.server_id or '@me'}/{self.channel_id}/{self.id}"
 
+    def answers(self, other: "Message") -> bool:
+        """It replies to it, or is in the thread that it began."""
+        return other.id in (self.reply_to, self.channel_id)
+
 
 @dataclass(frozen=True)
 class Arrived:

@@ -127,6 +127,9 @@ async def test_a_bare_yes_is_joined_to_its_question(app):
         assert reply.citations[0] == wanted
         assert prompt is None or f"In reply to Bob: {prompt.text}" in reply.text
 
+    await archive(app, [said("Bob", "Which floor is the gym on?"), said("Ana", "The gym is on the third floor")])
+    assert "Earlier, Bob asked: Which floor" in (await answer(app, "where is the gym?")).text, "it is only a guess"
+
 
 async def test_the_newer_of_two_conflicting_statements_comes_first_with_its_date(app):
     old = said("Ana", "The weekly team meeting is on Friday at ten", at=datetime(2024, 3, 1, 12, tzinfo=UTC))

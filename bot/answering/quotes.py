@@ -40,7 +40,8 @@ async def quote(
         if message.id in prompts and (prompt := context.get(prompts[message.id].id)):
             text = quoted_line(prompt.text, question.topic, 120)
             author = say(locale, "unknown_author") if prompt.forwarded else escape(prompt.author)
-            lines.append(f"> -# {say(locale, 'in_reply_to', author=author, text=text)}")
+            link = "in_reply_to" if message.answers(prompt) else "earlier_asked"  # which search only guessed
+            lines.append(f"> -# {say(locale, link, author=author, text=text)}")
         lines.append(f"> {quoted_line(message.text, question.topic, size)}")
     for number, passage in enumerate(passages, len(quoted) + 1):
         lines.append(f"{label(passage, locale)} {cite(number, passage)}")

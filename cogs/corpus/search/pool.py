@@ -70,7 +70,7 @@ class Pool:
     def is_linked(self, at: int) -> bool:
         """Whether its prompt is known from a reply or a thread, rather than guessed."""
         message, prompt = self.messages[at], self.prompt[at]
-        return bool(prompt < len(self.messages)) and self.messages[prompt].id in (message.reply_to, message.channel_id)
+        return bool(prompt < len(self.messages)) and message.answers(self.messages[prompt])
 
 
 async def gather(db: Database, scope: Scope, hits: dict[int, bool], dimensions: int) -> Pool:
