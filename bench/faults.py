@@ -27,6 +27,10 @@ STORIES: dict[str, Story] = {
         for work, story in _CRASHES.items()
         for victim in ("bot", "postgres")
     },
+    **{
+        f"kill an external postgres in {work}": partial(_CRASHES[work], victim="postgres", external=True)
+        for work in ("backfill", "migration")
+    },
     "disk full: ingest and log": partial(disk.full_during_ingest, postgres_stops=False),
     "disk full: Postgres stops": partial(disk.full_during_ingest, postgres_stops=True),
     "disk full: for long": disk.full_for_long,

@@ -8,9 +8,9 @@ from tests.loopback.guild import link
 from tests.test_privacy import erase
 
 
-async def killed_during_backfill(folder, victim):
+async def killed_during_backfill(folder, victim, *, external=False):
     """A page has been written and not committed. People go on talking."""
-    async with staged(folder) as stage:
+    async with staged(folder, external=external) as stage:
         guild, database, held, go_on = stage.guild, stage.database, [], asyncio.Event()
         posts = stage.chatter(stage.bob, 450)
         doomed, mistaken = (guild.post(stage.ana, stage.general, text) for text in ("a walrus", "a narwhal"))
@@ -65,9 +65,9 @@ async def killed_during_erasure(folder, victim):
         await stage.check_promises()
 
 
-async def killed_during_migration(folder, victim):
-    """An old database has had every step but the last applied, and none committed."""
-    async with staged(folder) as stage:
+async def killed_during_migration(folder, victim, *, external=False):
+    """An old database has had every step applied, and none committed."""
+    async with staged(folder, external=external) as stage:
         database, every = stage.database, steps()
         database.run("CREATE EXTENSION vector; CREATE TABLE migrations (file text, step int, PRIMARY KEY (file, step))")
         for old in (("core", 1), ("corpus", 1), ("facts", 1)):

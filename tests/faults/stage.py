@@ -26,12 +26,12 @@ def bare_environment(**settings):
 class Stage:
     """Olga owns the server and runs the bot. Ana and Bob talk in #general, which is archived."""
 
-    def __init__(self, folder, data_dir, discord, conninfo):
+    def __init__(self, folder, data_dir, discord, server, conninfo):
         self.data_dir, self.discord, self.database = data_dir, discord, Archived(conninfo)
         self.guild = discord.guild(olga := user("Olga"))
         self.olga, self.ana, self.bob = olga, self.guild.join(user("Ana")), self.guild.join(user("Bob"))
         self.general = self.guild.channel("general")
-        self.bot, self._errors = None, folder / "stderr"
+        self.bot, self._server, self._errors = None, server, folder / "stderr"
         self.settings = {
             **discord.settings,
             "DATA_DIR": data_dir,
@@ -78,6 +78,9 @@ class Stage:
         """All that a service manager would do."""
         if victim == "bot":
             await self.start()
+        elif "DATABASE_URL" in self.settings:
+            await asyncio.sleep(8)
+            await asyncio.to_thread(self._server.keep_running)
 
     @contextmanager
     def holding(self, statement):
@@ -131,13 +134,18 @@ def _children(process_id):
 
 
 @asynccontextmanager
-async def staged(folder, data_dir=None):
-    """At the end, the bot must stop in good order, and no run of it may have met an error that it did not expect."""
+async def staged(folder, data_dir=None, *, external=False):
+    """At the end, the bot must stop in good order, and no run of it may have met an error that it did not expect.
+
+    An `external` Postgres is given by DATABASE_URL, so the bot cannot start it.
+    """
     server = EmbeddedPostgres(data_dir := data_dir or folder / "state")
     conninfo = await asyncio.to_thread(server.join)
     try:
         async with Discord().open() as discord:
-            stage = Stage(folder, data_dir, discord, conninfo)
+            stage = Stage(folder, data_dir, discord, server, conninfo)
+            if external:
+                stage.settings["DATABASE_URL"] = conninfo.replace("/proc/self/", f"/proc/{os.getpid()}/")
             try:
                 yield stage
                 if stage.bot.returncode is None:
