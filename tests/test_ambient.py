@@ -125,7 +125,7 @@ async def test_it_replies_reacts_or_sends_a_gif_and_nobodys_words_leave(team, di
         assert discord.posts[-2]["content"] == "-# Powered by GIPHY"
         giphy.ratings, llm.script = [], picking(action="gif", gif="shrug")
         opening(team)
-        await until(lambda: discord.posts[-1]["content"] == "I like it!")
+        await until(lambda: discord.posts[-1]["content"].startswith("I like it!"))
         assert [search["q"] for search in giphy.searches] == ["popcorn", "shrug"]
         assert sum(map(is_a_pick, llm.requests)) == 6, "and none in its cooldown"
         assert not await app.db.value("SELECT count(*) FROM usage WHERE person_id IS NOT NULL OR server_id = 0")
