@@ -73,17 +73,19 @@ class Evidence:
                     else _LONGEST_MESSAGE
                 )
                 head, body = self._entry(shown, size, about, message.id in pointed_at)
-                room -= len(head) + len(body) + 9 + 17 * (message.id in about.prompts)
+                room -= len(head) + len(body) + 9 + 25 * (message.id in about.prompts)
                 if room < 0:
                     break
                 self.items.append(message)
                 self.links.learn(f"{message.url} {head} {body}")
                 numbers[message.id] = len(self.items)
-                fitting.append((message.id, head, body))
+                fitting.append((message, head, body))
         lines = []
-        for message_id, head, body in fitting:
-            prompt = numbers.get(about.prompts.get(message_id, 0))
-            lines.append(f"[{numbers[message_id]}] {head}{f', in reply to [{prompt}]' if prompt else ''}: {body}")
+        for message, head, body in fitting:
+            if (prompt := about.prompts.get(message.id, 0)) in numbers:
+                is_a_guess = prompt not in (message.reply_to, message.channel_id)  # a thread has its starter's id
+                head += f", {'perhaps ' * is_a_guess}in reply to [{numbers[prompt]}]"
+            lines.append(f"[{numbers[message.id]}] {head}: {body}")
         self.text += "\n".join(["", *lines])
         return "\n".join(lines)
 
