@@ -95,6 +95,7 @@ class Bench:
         stack.callback(asyncio.create_task(terminal.process.stderr.read()).cancel)
         await terminal.prompt()
         print(f"`earshot chat` beside it, until its prompt: {time.monotonic() - began:.1f} s")
+        await asyncio.sleep(4)  # while it loads web3.py and the MCP server, which would take a core from the bot
         await owner.type("/token")
         url, token = re.search(r"<(\S+)>.*Bearer (\w+)", (await owner.press("New token")).text, re.DOTALL).groups()
         http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, trust_env=False, timeout=60)

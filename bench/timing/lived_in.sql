@@ -45,14 +45,14 @@ SELECT record, s.id, s.person_id, other.person_id, other.author, left(text, 80),
 ) other WHERE use = 'read';
 INSERT INTO ask_closings SELECT message_id, assignee_id FROM asks WHERE random() < 0.7;
 -- Whoever wrote most is the one who is timed, and has asks open both ways whatever the archive's size.
-WITH owner AS (
-    SELECT person_id, max(author) AS name FROM messages JOIN accounts a ON a.id = author_id
-    GROUP BY a.id, person_id ORDER BY count(*) DESC, a.id LIMIT 1
-), reopened AS (
-    DELETE FROM ask_closings USING asks, owner WHERE asks.message_id = ask_closings.message_id AND asker_id = owner.person_id
-)
-INSERT INTO asks SELECT record, id, s.person_id, owner.person_id, name, left(text, 80) FROM stretches s, owner
-WHERE use = 'read' AND s.person_id <> owner.person_id LIMIT 40 ON CONFLICT DO NOTHING;
+CREATE TEMP TABLE owner AS
+SELECT a.id, person_id, max(author) AS name FROM messages JOIN accounts a ON a.id = author_id
+GROUP BY a.id, person_id ORDER BY count(*) DESC, a.id LIMIT 1;
+INSERT INTO asks SELECT record, s.id, s.person_id, owner.person_id, name, left(text, 80) FROM stretches s, owner
+WHERE use = 'read' AND s.author_id <> owner.id LIMIT 40 ON CONFLICT DO NOTHING;
+INSERT INTO asks SELECT record, m.id, owner.person_id, s.person_id, s.author, left(m.text, 80)
+FROM stretches s JOIN messages m ON m.id = ANY(ids) JOIN owner ON owner.id = m.author_id
+WHERE use = 'read' AND s.author_id <> owner.id LIMIT 40 ON CONFLICT DO NOTHING;
 
 INSERT INTO turns (derived_id, person_id, channel_id, private, request_id, question, subject, answer, asked_at)
 SELECT record, person_id, channel_id, false, id, text, text, text, now() - random() * interval '29 days'

@@ -11,6 +11,7 @@ from typing import Any
 
 from bench.chat import SERVER, WORK
 from bot.storage.database import Database
+from tests.community import give_avatar
 from tests.loopback.discord import Discord
 from tests.loopback.guild import Guild, user
 from tests.loopback.rest import Call
@@ -56,6 +57,7 @@ class Server:
 async def mirror(db: Database, discord: Discord) -> Server:
     authors = await db.rows("SELECT author_id, max(author) FROM messages GROUP BY 1 ORDER BY count(*) DESC, 1")
     owner, *members = (user(name, id=str(id_)) for id_, name in authors)
+    give_avatar(discord, owner, "navy")
     guild = discord.guild(owner, str(SERVER))
     for member in members:
         guild.join(member)
