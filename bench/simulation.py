@@ -25,7 +25,11 @@ _OPERATIONS_A_SEED = 5000
 # What is taken out: the file, its text, and what is put in its place.
 SABOTAGE = {
     "the scope predicate of search": ("cogs/corpus/search/among.py", "= ANY(%(scope)s::bigint[])", "IS NOT NULL"),
-    "the scope predicate of the decision log": ("cogs/decisions/log.py", "channel_ids <@ ", "'{}'::bigint[] <@ "),
+    "the scope predicate of the decision log": (
+        "cogs/decisions/log.py",
+        "channel_ids <@ ",
+        "channel_ids <@ channel_ids || ",
+    ),
     "the cascade from a source to derived data": ("sql/core.sql", "DELETE FROM derived WHERE id = OLD.derived_id;", ""),
     "the cascade from an edit to derived data": ("sql/core.sql", "DELETE FROM sources WHERE message_id = OLD.id;", ""),
     "the cascade to search terms": ("sql/corpus.sql", "WHERE postings.term = ", "WHERE false AND postings.term = "),
@@ -81,6 +85,7 @@ def is_caught(name: str, operations: int) -> bool:
         ran = subprocess.run(
             command, cwd=copy, env=os.environ | {"PYTHONPATH": copy}, stdout=subprocess.PIPE, text=True
         )
+    assert ran.stdout, "the simulation did not finish"
     verdict = ran.stdout.splitlines()[-1]
     print(f"Without {name}: {verdict}")
     return verdict != "0 leaks, 0 deleted words left"

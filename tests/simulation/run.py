@@ -5,10 +5,11 @@ import json
 import re
 from collections import Counter
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from random import Random
 
+from bot.access.scope import DM, Person, Place
 from bot.language.terms import term_ids
 from tests.loopback.discord import until
 from tests.loopback.guild import link
@@ -23,7 +24,7 @@ from tests.test_privacy import DELETE, OPT_OUT, erase, privacy
 _ON_DISCORD = {"post": 330, "edit": 150, "delete": 130, "repeat": 80, "reorder": 40, "add_channel": 12}
 _OF_ACCESS = {"overwrite": 85, "change_roles": 60, "change_thread_members": 25, "regrant": 15, "leave": 8}
 _CHANGES = _ON_DISCORD | _OF_ACCESS | {"delete_channel": 3, "replace_role": 3}
-_WITH_THE_BOT = {"ask": 30, "audit": 5, "erase": 2, "reindex": 1, "restart": 1}
+_WITH_THE_BOT = {"ask": 25, "find": 15, "audit": 5, "erase": 2, "reindex": 1, "restart": 1}
 _QUESTIONS = (
     *["what is the {topic} called?"] * 4,
     "what did {name} say about the {topic}?",
@@ -56,7 +57,7 @@ class Simulation:
     def __init__(self, seed, discord, llm, database):
         self._random, self._discord, self._llm, self._database = Random(seed), discord, llm, database
         self._world, self._outcome = World(discord, self._random), Outcome()
-        self._bot = AsyncExitStack()
+        self._bot, self._app = AsyncExitStack(), None
         self._asking = None  # who, where, and whether privately
         self._meanwhile = []  # the changes to make while the model is writing
         self._checked = 0  # calls to Discord
@@ -85,9 +86,7 @@ class Simulation:
 
     async def ask(self):
         random, world, discord = self._random, self._world, self._discord
-        guild = random.choice(world.guilds)
-        room = random.choice([None, None, None, *(room for room in world.rooms(guild) if guild.bot_sees(room))])
-        person = random.choice(world.members(guild, room))
+        guild, person, room = world.some_asker()
         how = random.choice(["mention", "mention", "mention", "ask", "search", random.choice(_COMMANDS)])
         text = random.choice(_QUESTIONS).format(
             topic=random.choice(TOPICS),
@@ -110,6 +109,16 @@ class Simulation:
         await self._quiet()
         self._outcome.counts["asked with words shown"] += self._check_calls((person, room, private))
         self._asking = None
+
+    async def find(self):
+        """Later checks would hide a fault in search's own SQL from any reply, so it is also called directly."""
+        (_, person, room), app = self._world.some_asker(), self._app
+        place = Place(int(room["guild_id"]), int(room["id"]), self._random.random() < 0.3) if room else DM
+        text = f"what is the {self._random.choice(TOPICS)} called?"
+        await self._quiet()
+        request = replace(await app.unprompted(Person(int(person["id"]), ""), place, "en"), text=text)
+        found = await app.memory.find(request.scope, await app.reader.read(request), fast=True)
+        self._check("search found", words_in(found.messages), (person, room, place.private))
 
     async def erase(self):
         person = self._random.choice(self._world.people)
@@ -159,7 +168,7 @@ class Simulation:
     # The bot
 
     async def _start(self):
-        await self._bot.enter_async_context(running_on(self._discord))
+        self._app = await self._bot.enter_async_context(running_on(self._discord))
         self._world.is_heard = True
 
     async def _set_up(self):

@@ -156,6 +156,12 @@ class World:
         for guild in self.guilds:
             guild.grant(guild.bot_role, ADMINISTRATOR)
 
+    def some_asker(self):
+        """A server, one of its members, and a room there that they share with the bot, or None for a DM."""
+        guild = self._guild()
+        room = self._random.choice([None, None, None, *filter(guild.bot_sees, self.rooms(guild))])
+        return guild, self._random.choice(self.members(guild, room)), room
+
     def rooms(self, guild):
         return [channel for channel in guild.channels.values() if channel["type"] != CATEGORY]
 
