@@ -5,12 +5,12 @@ import io
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from bot.access.scope import Person, Place, Scope
 from bot.language.cells import without_formulas
-from bot.language.locales import day, say
+from bot.language.locales import day, moment, say
 from bot.language.markdown import escape
 from bot.messages import Attachment, Message
 from bot.net.http import CouldNotRead
@@ -34,6 +34,7 @@ class Button:
     argument: str = ""
     dangerous: bool = False
     for_anyone: bool = False  # otherwise only the asker can press it
+    purpose: Literal["", "approve", "ask_again", "forget_all"] = ""  # for other cogs, which do not know its action
 
 
 @dataclass(frozen=True)
@@ -143,9 +144,15 @@ class Request:
     since: datetime | None = None  # when a schedule last asked it
     draft: Callable[[Reply], None] = field(default=lambda reply: None)  # shows an answer so far
 
-    def day(self, moment: datetime) -> str:
+    def day(self, when: datetime) -> str:
         """Its date, in the person's language and time zone."""
-        return day(self.locale, moment.astimezone(self.now.tzinfo).date())
+        return day(self.locale, when.astimezone(self.now.tzinfo).date())
+
+    def moment(self, when: datetime) -> str:
+        """Likewise, with the time and the zone's name. São Paulo's is a bare offset, which is shown as UTC-03."""
+        local = when.astimezone(self.now.tzinfo)
+        zone = local.tzname() or ""
+        return f"{moment(self.locale, local)} {'UTC' if zone.startswith(('+', '-')) else ''}{zone}"
 
 
 Courier = Callable[[Request, Reply], Awaitable[bool]]  # delivers elsewhere than Discord, or says that it did not

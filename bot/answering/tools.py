@@ -90,9 +90,10 @@ class Tools:
             row = [record, person_id, needed.tool.name, app.seal.close(json.dumps(needed.arguments))]
             await app.db.run("INSERT INTO approvals VALUES (%s, %s, %s, %s)", row)
         question = say(locale, "approval.outside" if needed.tool.outside else "approval.change", tool=needed.tool.name)
-        buttons = [Button(say(locale, f"approval.{name}"), f"{name}_tool", str(record)) for name in ("approve", "deny")]
+        approve = Button(say(locale, "approval.approve"), "approve_tool", str(record), purpose="approve")
+        deny = Button(say(locale, "approval.deny"), "deny_tool", str(record))
         text = f"{question}\n```json\n{shown}\n```"
-        return replace(seen, text=text, sources=sources, context=sources, buttons=tuple(buttons))
+        return replace(seen, text=text, sources=sources, context=sources, buttons=(approve, deny))
 
     async def settle(self, request: Request, record: int, *, approved: bool) -> Sequence[Message | Passage]:
         """Runs a call that was waiting, once, for the person who was asked. Raises Refusal and CouldNotRead.

@@ -54,6 +54,10 @@ class People:
             raise OptedOut
         return person_id
 
+    async def lock(self, person_id: int) -> None:
+        """Until the transaction ends, so that two requests at once cannot both pass one of the person's limits."""
+        await self._db.run("SELECT FROM people WHERE id = %s FOR NO KEY UPDATE", [person_id])
+
     async def note_names(self, messages: Iterable[Message]) -> None:
         await self._note(
             {(m.server_id, m.author_id, name) for m in messages if m.text for name in (m.author, *m.aliases)}

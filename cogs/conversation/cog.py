@@ -95,9 +95,8 @@ class Conversation(Cog):
         if request.place.server_id is None:
             return reply
         # Always offered, so that its being there says nothing of what is hidden.
-        button = Button(self.say(request.locale, "full_view"), "full_view", str(record), for_anyone=True)
-        if request.place.private:
-            button = Button(self.say(request.locale, "share"), "share", str(record))
+        name, in_public = "share" if request.place.private else "full_view", not request.place.private
+        button = Button(self.say(request.locale, name), name, str(record), for_anyone=in_public, purpose="ask_again")
         return replace(reply, buttons=(*reply.buttons, button))
 
     @action(shown="privately")

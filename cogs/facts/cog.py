@@ -117,7 +117,8 @@ class Facts(Cog):
     @command(group="facts")
     async def facts_forget(self, request: Request, which: str = "") -> Reply:
         if not (kinds := kinds_named(which)):
-            button = Button(self.say(request.locale, "forget_all"), "forget_fact", "all", dangerous=True)
+            label = self.say(request.locale, "forget_all")
+            button = Button(label, "forget_fact", "all", dangerous=True, purpose="forget_all")
             return Reply(self.say(request.locale, "forget_what"), buttons=(button,))
         facts, said = await self._store.of(request.person, kinds), set(words(which))
         wallets, others = [f for f in facts if f.kind.is_wallet], [f for f in facts if not f.kind.is_wallet]
