@@ -115,6 +115,8 @@ class Decisions(Cog):
             found = await self._log.about(found, topic)
         elif request.earlier.subject:  # "what did we decide about that?" is for the search, which knows what "that" is
             return []
+        if not found:  # working out every history takes a while
+            return []
         return await asyncio.to_thread(sorted, histories(found, readable), key=lambda history: -history[0].message.id)
 
     async def _listing(self, request: Request, found: list[History]) -> Reply:
