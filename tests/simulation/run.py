@@ -24,7 +24,7 @@ from tests.test_privacy import DELETE, OPT_OUT, erase, privacy
 _ON_DISCORD = {"post": 330, "edit": 150, "delete": 130, "repeat": 80, "reorder": 40, "add_channel": 12}
 _OF_ACCESS = {"overwrite": 85, "change_roles": 60, "change_thread_members": 25, "regrant": 15, "leave": 8}
 _CHANGES = _ON_DISCORD | _OF_ACCESS | {"delete_channel": 3, "replace_role": 3}
-_WITH_THE_BOT = {"ask": 25, "find": 15, "audit": 5, "erase": 2, "reindex": 1, "restart": 1}
+_WITH_THE_BOT = {"ask": 25, "find": 15, "audit": 3, "erase": 2, "reindex": 1, "restart": 1}
 _QUESTIONS = (
     *["what is the {topic} called?"] * 4,
     "what did {name} say about the {topic}?",
@@ -107,8 +107,12 @@ class Simulation:
             reply = await discord.command(person, how, room, **options)
             private = room is None or bool(reply["flags"] & EPHEMERAL)
         await self._quiet()
-        self._outcome.counts["asked with words shown"] += self._check_calls((person, room, private))
-        self._asking = None
+        shown, self._asking = self._check_calls((person, room, private)), None
+        self._outcome.counts["asked with words shown"] += bool(shown)
+        if random.random() < 0.3 and (quoted := world.message_with(shown)):
+            # At once, or other changes would take its derived data away, and hide a cascade that failed.
+            self._change(random.choice(["edit", "delete"]), quoted)
+            await self.audit()
 
     async def find(self):
         """Later checks would hide a fault in search's own SQL from any reply, so it is also called directly."""
@@ -161,9 +165,9 @@ class Simulation:
         self._outcome.left += [f"{word} is in the database" for word in sorted(held & words.deleted)]
         words.delete(words.unheard - held, heard=True)
 
-    def _change(self, name):
+    def _change(self, name, *arguments):
         self._outcome.counts[name] += 1
-        getattr(self._world, name)()
+        getattr(self._world, name)(*arguments)
 
     # The bot
 
@@ -220,12 +224,12 @@ class Simulation:
             await self._caught_up()
 
     def _check_calls(self, asking):
-        """Checks what Discord has been sent since the last time. Says whether that had any of the words."""
+        """Checks what Discord has been sent since the last time. Returns the words in it."""
         sent, self._checked = self._discord.rest.calls[self._checked :], len(self._discord.rest.calls)
         shown = words_in([call.body for call in sent])
         self._check("a reply had", shown, asking)
         self._outcome.counts["shown before the deletion could be known"] += len(shown & self._world.words.unheard)
-        return bool(shown)
+        return shown
 
     def _check(self, what, words, asking):
         self._outcome.counts["words checked"] += len(words)

@@ -48,8 +48,8 @@ class World:
         if author["id"] in self.opted_out:
             self._erase([message])
 
-    def edit(self):
-        if message := self.some_message():
+    def edit(self, message=None):
+        if message := message or self.some_message():
             self._unsay([message])
             word = self.words.new(message["channel_id"])
             self._clock = max(datetime.now(UTC), self._clock + timedelta(milliseconds=1))  # as no two edits tie
@@ -58,8 +58,8 @@ class World:
             if message["id"] in self._erased:
                 self._erase([message])
 
-    def delete(self):
-        if first := self.some_message():
+    def delete(self, first=None):
+        if first := first or self.some_message():
             beside = [m for m in self._messages if m["channel_id"] == first["channel_id"] and m is not first]
             doomed = [first, *beside[: self._random.choice([0, 0, 0, 0, 3])]]
             self._unsay(doomed)
@@ -74,6 +74,9 @@ class World:
         """As often one of the latest as any other."""
         among = self._messages[self._random.choice([0, -5]) :]
         return self._random.choice(among) if among else None
+
+    def message_with(self, words):
+        return next((message for message in self._messages if words_in(message["content"]) & words), None)
 
     def _saying(self, word):
         return self._random.choice(_SAYINGS).format(self._random.choice(TOPICS), word)
