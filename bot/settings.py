@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
-import charset_normalizer
 from dotenv.parser import parse_stream
 from pydantic import BeforeValidator, Field, HttpUrl, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import Problem
 from bot.files import DEFAULT_DATA_DIR, HOME
+from bot.language.decoding import text_of
 
 
 def _split(value: Any) -> Any:
@@ -150,9 +150,10 @@ def env_file() -> Path:
 
 
 def env_text(path: Path) -> str:
-    """With every code page to choose from, a few accented letters can make UTF-8 pass for another."""
-    likely = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    return str(charset_normalizer.from_path(path, cp_isolation=likely, threshold=100).best() or "")
+    """Raises OSError and Problem."""
+    if (text := text_of(path.read_bytes())) is None:
+        raise Problem(f"{path} is not in an encoding that Earshot reads. Save it as UTF-8.")
+    return text
 
 
 def load_env_file() -> None:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from bot.language.decoding import text_of
 from bot.language.terms import words
 from bot.messages import LAST_ID
 from cogs.levels.rules import MOST_XP
@@ -37,9 +38,7 @@ class BadFile(Exception):
 
 def read_totals(content: bytes) -> dict[int, int]:
     """By account, the greatest if it is listed twice. Raises BadFile. Slow for a large file."""
-    from charset_normalizer import from_bytes
-
-    text = str(from_bytes(content).best() or "").lstrip("\ufeff")
+    text = text_of(content, "latin_1") or ""  # which takes any bytes: names may be misread, as only numbers are kept
     totals: dict[int, int] = {}
     for unit, number, id_text, xp_text in _from_json(text) if re.match(r"\s*[\[{]", text) else _from_csv(text):
         account, xp = _ID.fullmatch(id_text.strip()), _whole_number(xp_text.strip())

@@ -4,15 +4,18 @@ import json
 import sys
 from contextlib import suppress
 
-import charset_normalizer
 import trafilatura
+from charset_normalizer.utils import any_specified_encoding
+
+from bot.language.decoding import text_of
 
 _MOST_CHARACTERS = 100_000
 
 
 def extract(content: bytes, content_type: str, charset: str) -> tuple[str, str]:
-    text = _decoded(content, charset)
-    if "html" not in content_type:
+    is_html = "html" in content_type
+    text = _decoded(content, charset or (is_html and any_specified_encoding(content)) or "")
+    if not is_html:
         return "", text
     if (tree := trafilatura.load_html(text)) is None:
         return "", ""
@@ -20,9 +23,10 @@ def extract(content: bytes, content_type: str, charset: str) -> tuple[str, str]:
 
 
 def _decoded(content: bytes, charset: str) -> str:
+    """As in a browser, the charset that the response or its `<meta>` names is believed."""
     with suppress(LookupError, ValueError):
-        return content.decode(charset or "utf-8")
-    return str(charset_normalizer.from_bytes(content).best() or "")
+        return content.decode(charset, "replace")
+    return text_of(content) or ""
 
 
 if __name__ == "__main__":

@@ -8,13 +8,11 @@ from itertools import islice
 from json import loads
 from typing import IO
 
-import charset_normalizer
+from bot.language.decoding import text_of
 
 from .parts import Cut, cut, lines_of, prose, table
 from .protocol import Order, Unreadable
 
-# With every code page to choose from, a short Portuguese file passes for Czech or Turkish.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _ESCAPES = re.compile(r"\\\\|(?:\\u(?!00[01])[0-9a-fA-F]{4})+")
 _BLOCKS = "p div br li dt dd tr h1 h2 h3 h4 h5 h6 title pre blockquote section article header footer caption table"
@@ -67,7 +65,6 @@ def _mended(content: bytes) -> bytes:
 
 
 def _decoded(file: IO[bytes]) -> str:
-    best = charset_normalizer.from_bytes(_mended(file.read()), cp_isolation=_ENCODINGS, threshold=100).best()
-    if best is None:
+    if (text := text_of(_mended(file.read()))) is None:
         raise Unreadable("not_text")
-    return str(best).removeprefix("\ufeff").replace("\0", "")
+    return text.replace("\0", "")
