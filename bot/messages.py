@@ -20,6 +20,10 @@ def time_of(snowflake: int) -> datetime:
     return _EPOCH + (snowflake >> 22) * _MILLISECOND
 
 
+def link_to(server_id: int | None, channel_id: int, message_id: int) -> str:
+    return f"https://discord.com/channels/{server_id or '@me'}/{channel_id}/{message_id}"
+
+
 def digest(text: str) -> int:
     """A hash that fits a bigint."""
     return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
@@ -91,7 +95,7 @@ class Message:
 
     @property
     def url(self) -> str:
-        return f"https://discord.com/channels/{self.server_id or '@me'}/{self.channel_id}/{self.id}"
+        return link_to(self.server_id, self.channel_id, self.id)
 
     def answers(self, other: "Message") -> bool:
         """It replies to it, or is in the thread that it began."""
@@ -117,6 +121,13 @@ class Said:
 class Deleted:
     channel_id: int
     message_ids: tuple[int, ...]
+
+
+def retracted(event: Deleted | Said) -> tuple[int, ...]:
+    """The messages whose earlier words no longer stand. A pin or a link's preview is an update, and no edit."""
+    if isinstance(event, Deleted):
+        return event.message_ids
+    return (event.message.id,) if event.message.edited_at else ()
 
 
 @dataclass(frozen=True)

@@ -118,6 +118,13 @@ class Server:
             return False
         return bool(holders & self.members.crowd([member_id]))
 
+    def can_post(self, member_id: int, channel_id: int) -> bool:
+        """A thread needs a permission of its own, and a forum or a category takes no messages."""
+        channel = self.channels.get(channel_id)
+        if channel is None or not channel.kind.has_messages:
+            return False
+        return self.can(member_id, SEND_IN_THREADS if channel.kind.is_thread else SEND_MESSAGES, channel_id)
+
     def is_admin(self, member_id: int) -> bool:
         return self.can(member_id, ADMINISTRATOR)
 
