@@ -1,23 +1,20 @@
 """What each of the `earshot` commands does. Each returns its exit status."""
 
-import json
 import logging
 import sys
-import time
 from argparse import Namespace
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
-from dataclasses import replace
 from datetime import datetime
 
 from tqdm import tqdm
 
 from bot import logs
-from bot.app import LONGEST_QUESTION, App, open_app
+from bot.app import App, open_app
 from bot.errors import RESTART, Problem
-from bot.frontends import exports, http, terminal, upkeep
+from bot.frontends import asking, exports, http, terminal, upkeep
 from bot.frontends.console import lines
-from bot.frontends.plain import cited_links, plain, printable, rendered
+from bot.frontends.plain import printable
 from bot.frontends.running import keep_running
 from bot.frontends.sample import SCHEMA, Sample
 from bot.frontends.setup import setup
@@ -25,7 +22,6 @@ from bot.jobs import Jobs
 from bot.messages import Imported
 from bot.models.providers import ModelFailed
 from bot.settings import Settings
-from bot.turn import Reply, Request
 
 log = logging.getLogger(__name__)
 
@@ -130,93 +126,6 @@ async def backfill(settings: Settings, arguments: Namespace) -> int:
     return 0
 
 
-async def search(settings: Settings, arguments: Namespace) -> int:
-    async with open_app(settings) as app:
-        only = await _with_threads(app, arguments.channel) if arguments.channel else None
-        await app.models.warm_up(reranker=not arguments.fast)
-        async for text in _questions(arguments):
-            began = time.perf_counter()
-            if len(text) > LONGEST_QUESTION:
-                raise Problem(f"A question is over {LONGEST_QUESTION} characters. Ask it more briefly.")
-            request = await terminal.request_for(app, text)
-            request = replace(request, scope=request.scope.narrowed(only)) if only else request
-            question = await app.reader.read(request)
-            findings = await app.memory.find(request.scope, question, fast=arguments.fast)
-            messages = (await app.answerer.with_files(request, question, findings.messages))[:100]
-            texts = await app.reader.with_channel_names(request.scope, [m.text for m in messages])
-            rows = [
-                {
-                    "id": str(message.id),
-                    "channel_id": str(message.channel_id),
-                    "author": f"forwarded by {message.author}" if message.forwarded else message.author,
-                    "timestamp": message.sent_at.isoformat(),
-                    "text": shown,
-                    "url": message.url,
-                }
-                for message, shown in zip(messages, texts, strict=True)
-            ]
-            if arguments.json:
-                _emit(question=text, elapsed_ms=round((time.perf_counter() - began) * 1000, 1), messages=rows)
-                continue
-            for row in rows[:20]:
-                line = " ".join(f"{row['timestamp'][:10]} {row['author']}: {row['text']}".split())
-                print(f"{printable(line)[:300]}\n    {row['url']}")
-            print("" if rows else "Nothing found.", flush=True)
-    return 0
-
-
-async def _with_threads(app: App, channel_ids: list[int]) -> set[int]:
-    channels = await app.archive.channels(await app.archive.everything())
-    known = {*channels, *(channel.parent_id for channel in channels.values())}
-    if missing := [id_ for id_ in channel_ids if id_ not in known]:
-        raise Problem(f"The archive has no channel {missing[0]}. /channels in `earshot chat` lists those that it has.")
-    chosen = set(channel_ids)
-    for _ in ("a category's channels", "their threads"):
-        chosen |= {channel.id for channel in channels.values() if channel.parent_id in chosen}
-    return chosen
-
-
-async def ask(settings: Settings, arguments: Namespace) -> int:
-    async with open_app(settings) as app:
-        cog = "corpus"
-
-        async def answer(request: Request) -> Reply:
-            nonlocal cog
-            cog, reply = await app.ask(request)
-            return reply
-
-        async for text in _questions(arguments):
-            if arguments.dry_run:
-                intent = await app.router.route(text)
-                cog, reply = intent.cog.name if intent else "corpus", Reply("")
-            else:
-                # Each question stands alone: only `chat` is a conversation.
-                reply = await app.respond(replace(await terminal.request_for(app, text), alone=True), answer)
-            if arguments.json:
-                _emit(
-                    question=text,
-                    cog=cog,
-                    answer=plain(reply.text),
-                    citations=list(cited_links(reply).values()),
-                )
-            else:
-                print(cog if arguments.dry_run else rendered(reply), flush=True)
-    return 0
-
-
-async def _questions(arguments: Namespace) -> AsyncIterator[str]:
-    if arguments.question != ["-"]:
-        yield " ".join(arguments.question)
-        return
-    async for line in lines():
-        if line:
-            yield line
-
-
-def _emit(**fields: object) -> None:
-    print(json.dumps(fields), flush=True)
-
-
 COMMANDS: dict[str | None, Callable[[Settings, Namespace], Awaitable[int]]] = {
     None: start,
     "setup": setup,
@@ -224,8 +133,8 @@ COMMANDS: dict[str | None, Callable[[Settings, Namespace], Awaitable[int]]] = {
     "chat": chat,
     "import": import_,
     "backfill": backfill,
-    "search": search,
-    "ask": ask,
+    "search": asking.search,
+    "ask": asking.ask,
     "doctor": upkeep.doctor,
     "policy": upkeep.policy,
     "users": upkeep.users,

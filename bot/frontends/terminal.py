@@ -3,10 +3,9 @@
 import mimetypes
 import os
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
-from bot.access.scope import DM, OPERATOR, Person, Place, Scope
+from bot.access.scope import DM, OPERATOR, Person, Place
 from bot.app import App
 from bot.contracts import Recollection
 from bot.frontends.console import Console
@@ -22,12 +21,11 @@ from bot.turn import Button, Refusal, Reply, Request
 
 
 async def request_for(app: App, text: str, person: Person = OPERATOR, place: Place = DM) -> Request:
-    async def rescope() -> Scope:
-        return await app.scope(person, place)
+    return await app.request(person, place, locale_of(text, _own_locale()), storable(text))
 
-    locale = locale_of(text, nearest(os.environ.get("LANG", "")))
-    now = datetime.now(app.settings.answer_timezone)
-    return Request(person, place, await rescope(), rescope, locale, now, storable(text))
+
+def _own_locale() -> str:
+    return nearest(os.environ.get("LANG", ""))
 
 
 class Chat:
@@ -38,7 +36,7 @@ class Chat:
         self._buttons: tuple[Button, ...] = ()
         self._was_private = False
         self._attached: list[Attachment] = []
-        self._locale = nearest(os.environ.get("LANG", ""))
+        self._locale = _own_locale()
         self._console = Console(app.settings.data_dir / "downloads")
 
     async def run(self) -> None:
@@ -94,9 +92,8 @@ class Chat:
         if not line.startswith("/"):
             return Call(self._app.answer, private=False, text=line)
         own = await request_for(self._app, "", self._person, replace(self._place, private=True))
-        return await TypedCommand(self._app, replace(own, attachments=tuple(self._attached)), self._attachment).read(
-            line
-        )
+        own = replace(own, attachments=tuple(self._attached))
+        return await TypedCommand(self._app, own, self._attachment).read(line)
 
     def _attachment(self, typed: str) -> Attachment:
         path = Path(typed.strip("'\"")).expanduser()

@@ -19,10 +19,10 @@ from mcp.types import ToolAnnotations
 from pydantic import AnyHttpUrl, BaseModel, Field
 
 from bot.access.scope import DM, Person, Place, Scope
-from bot.app import LONGEST_QUESTION
 from bot.cog import Cog
 from bot.messages import storable
 from bot.models.meter import current_tab
+from bot.responding import LONGEST_QUESTION
 from bot.turn import File, Reply, Request
 from cogs.mcp.served import Answer, Decisions, Messages, Result, Rooms, Served
 from cogs.mcp.tokens import Tokens

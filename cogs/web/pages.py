@@ -44,7 +44,12 @@ async def extract(fetched: Fetched) -> tuple[str, str]:
     arguments = "-P", _PROGRAM, fetched.content_type, re.sub(r"[^\w-]", "", fetched.charset or "", flags=re.ASCII)
     # A stranger wrote the page, so its parser gets none of the secrets in the bot's environment.
     process = await asyncio.create_subprocess_exec(
-        sys.executable, *arguments, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env={"PYTHONPATH": str(_PROGRAM.parents[2])}
+        sys.executable,
+        *arguments,
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=DEVNULL,
+        env={"PYTHONPATH": str(_PROGRAM.parents[2])},
     )
     try:
         printed, _ = await process.communicate(fetched.content)
