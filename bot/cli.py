@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from bot import logs
+from bot import __version__, logs
 from bot.errors import RESTART, Problem, first_line
 from bot.messages import LAST_ID
 
@@ -38,6 +38,7 @@ def parser() -> argparse.ArgumentParser:
         "earshot",
         description="A Discord server's memory. With no command, it runs the bot, or the sample if no token is set.",
     )
+    earshot.add_argument("--version", action="version", version=f"earshot {__version__}")
     commands = earshot.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, does: str) -> argparse.ArgumentParser:
