@@ -29,6 +29,12 @@ class Gate:
     def is_operator(self, person: Person) -> bool:
         return person == OPERATOR or person.id in self._app.settings.operator_ids
 
+    def has_permission(self, request: Request, permission: int) -> bool:
+        """In the whole of the request's server. False while changes to its roles may be going unheard."""
+        directory = self._app.directory
+        server = directory.servers.get(request.place.server_id or 0)
+        return bool(server and directory.hears(server.id) and server.can(request.person.id, permission))
+
     def is_blocked(self, where: Located) -> bool:
         return self._app.options.get(BLOCKED, where)
 
@@ -40,14 +46,14 @@ class Gate:
         return not allowed or not set(allowed).isdisjoint(held) or server.can(person_id, MANAGE_SERVER)
 
     def _why_not(self, request: Request, via: Guarded | None, counts: bool) -> str | None:
-        person, place, directory = request.person, request.place, self._app.directory
-        server = directory.servers.get(place.server_id or 0)
+        person, place = request.person, request.place
+        server = self._app.directory.servers.get(place.server_id or 0)
         if via and via.operator and not self.is_operator(person):
             return "not_the_operator"
         if via and via.permission and not (isinstance(via, Command) and via.per_channel):
             if place.server_id is None:
                 return "not_in_a_server"
-            if not (server and directory.hears(server.id) and server.can(person.id, via.permission)):
+            if not self.has_permission(request, via.permission):
                 return "no_permission"
         if via and not via.cog.is_on(place):
             return "switched_off" if place.server_id else "not_in_a_server"

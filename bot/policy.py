@@ -38,11 +38,10 @@ def recipients(app: "App", locale: str) -> list[str]:
     models, lines = app.models, []
     if providers := models.providers:
         fallbacks = app.settings.chat_fallback_models
+        chats, readers = list(models.allowed), [models.extraction.name] if models.extraction else []
         roles = {
-            "chat": [*models.allowed, *fallbacks] if models.allowed else [],
-            "reading" if app.reading.is_on else "summaries": [models.extraction.name, *fallbacks]
-            if models.extraction
-            else [],
+            "chat": chats and [*chats, *fallbacks],
+            "reading" if app.reading.is_on else "summaries": readers and [*readers, *fallbacks],
             "embedding": [models.embedder.name] if isinstance(models.embedder, RemoteEmbedder) else [],
         }
         for role, names in roles.items():

@@ -10,7 +10,7 @@ from bot.answering.quotes import quote
 from bot.answering.writer import Prompt
 from bot.contracts import Findings, Gone, Hidden, Unavailable
 from bot.language.locales import say
-from bot.language.markdown import MESSAGE_LINK
+from bot.language.markdown import message_links
 from bot.language.question import Question
 from bot.language.terms import term_ids
 from bot.messages import LAST_ID, Message
@@ -45,19 +45,7 @@ class Answerer:
                 if reply or declined:
                     return reply
                 heading = "model_ungrounded"
-        # What they pointed at comes before anything that was searched for.
-        sure = [passage for passage in passages if passage.quotable and passage.text][:_QUOTES]
-        attached = [passage for passage in sure if passage.pointed_at]
-        best = linked or (() if attached else findings.quotable[: _QUOTES if term_ids(question.topic) else None])
-        sure = attached if attached or linked else sure
-        replied_to = [] if sure or linked else await self.read(request, request.quoted)
-        if replied_to and {message.id for message in best} <= {replied_to[0].id}:
-            heading, best = heading if chat else "only_quotes", replied_to
-        if heading == "model_failed" and not (best or sure):
-            return Reply(say(request.locale, "model_failed_alone"), unanswered=True)
-        if not (best or sure):
-            return Reply(say(request.locale, "over_budget_alone")) if heading == "over_budget" else None
-        return await self.quote(request, question, replace(findings, quotable=tuple(best)), heading, passages=sure)
+        return await self._without_the_model(request, question, findings, heading, linked, passages)
 
     async def prompt(self, request: Request, question: Question, findings: Findings) -> Prompt:
         """What the chat model would be sent, without anything that is for one person's DMs alone."""
@@ -97,7 +85,8 @@ class Answerer:
     async def read(self, request: Request, links: Sequence[tuple[int, int]]) -> list[Message]:
         """Of (channel, message) pairs, those that the scope allows, from the archive or else from Discord."""
         last, found = _fetched.get(), []
-        _fetched.set((request, fetched := last[1] if last and last[0] is request else {}))
+        fetched = last[1] if last and last[0] is request else {}
+        _fetched.set((request, fetched))
         for channel_id, message_id in dict.fromkeys(links):
             if channel_id not in request.scope or message_id > LAST_ID:
                 continue
@@ -109,7 +98,7 @@ class Answerer:
 
     async def linked(self, request: Request) -> list[Message]:
         """The messages whose links they pasted. Raises Refusal if none of those may be shown."""
-        pasted = [(int(channel), int(message)) for channel, message in MESSAGE_LINK.findall(request.text)][:_MOST_LINKS]
+        pasted = message_links(request.text)[:_MOST_LINKS]
         linked = await self.read(request, pasted)
         if pasted and not linked:
             raise Refusal(say(request.locale, "no_such_message"))
@@ -122,6 +111,31 @@ class Answerer:
             found = await self.read(request, [(found[0].channel_id, found[0].reply_to)])
             chain = [*chain, *found]
         return chain
+
+    async def _without_the_model(
+        self,
+        request: Request,
+        question: Question,
+        findings: Findings,
+        heading: str,
+        linked: list[Message],
+        passages: list[Passage],
+    ) -> Reply | None:
+        """Quotes, under a heading that says why. What they pointed at comes before what was searched for."""
+        sure = [passage for passage in passages if passage.quotable and passage.text][:_QUOTES]
+        attached = [passage for passage in sure if passage.pointed_at]
+        if linked or attached:
+            best, sure = linked, attached
+        else:
+            best = list(findings.quotable[:_QUOTES] if term_ids(question.topic) else findings.quotable)
+        replied_to = [] if sure or linked else await self.read(request, request.quoted)
+        if replied_to and {message.id for message in best} <= {replied_to[0].id}:
+            heading, best = heading if self._app.chat(request.place) else "only_quotes", replied_to
+        if best or sure:
+            return await self.quote(request, question, replace(findings, quotable=tuple(best)), heading, passages=sure)
+        if heading == "model_failed":
+            return Reply(say(request.locale, "model_failed_alone"), unanswered=True)
+        return Reply(say(request.locale, "over_budget_alone")) if heading == "over_budget" else None
 
     async def _prompt(
         self, request: Request, question: Question, findings: Findings, linked: list[Message], passages: list[Passage]

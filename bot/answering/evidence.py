@@ -16,6 +16,7 @@ from bot.net.http import CouldNotRead
 from bot.turn import Passage, Reply
 
 _LONGEST_MESSAGE = 1000
+_NUMBERING, _REPLY_NOTE = 9, 25  # about how many characters each adds to an entry
 
 
 @dataclass(frozen=True)
@@ -65,26 +66,23 @@ class Evidence:
         numbers = {item.id: number for number, item in enumerate(self.items, 1) if isinstance(item, Message)}
         pointed_at, fitting = set(pointed_at), []
         for shown in found:
-            message = shown.message
-            if message.id not in numbers:
-                size = (
-                    max(_LONGEST_MESSAGE, room // len(pointed_at) - 200)
-                    if message.id in pointed_at
-                    else _LONGEST_MESSAGE
-                )
-                head, body = self._entry(shown, size, about, message.id in pointed_at)
-                room -= len(head) + len(body) + 9 + 25 * (message.id in about.prompts)
-                if room < 0:
-                    break
-                self.items.append(message)
-                self.links.learn(f"{message.url} {head} {body}")
-                numbers[message.id] = len(self.items)
-                fitting.append((message, head, body))
+            message, is_pointed_at = shown.message, shown.message.id in pointed_at
+            if message.id in numbers:
+                continue
+            share = room // len(pointed_at) - 200 if is_pointed_at else 0
+            head, body = self._entry(shown, max(_LONGEST_MESSAGE, share), about, is_pointed_at)
+            room -= len(head) + len(body) + _NUMBERING + (_REPLY_NOTE if message.id in about.prompts else 0)
+            if room < 0:
+                break
+            self.items.append(message)
+            self.links.learn(f"{message.url} {head} {body}")
+            numbers[message.id] = len(self.items)
+            fitting.append((message, head, body))
         lines = []
         for message, head, body in fitting:
             if (prompt := about.prompts.get(message.id, 0)) in numbers:
                 is_a_guess = prompt not in (message.reply_to, message.channel_id)  # a thread has its starter's id
-                head += f", {'perhaps ' * is_a_guess}in reply to [{numbers[prompt]}]"
+                head += f", {'perhaps ' if is_a_guess else ''}in reply to [{numbers[prompt]}]"
             lines.append(f"[{numbers[message.id]}] {head}: {body}")
         self.text += "\n".join(["", *lines])
         return "\n".join(lines)

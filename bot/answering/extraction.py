@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -56,6 +56,18 @@ class Extracted:
 def size(message: Message) -> int:
     """About how many characters it adds to a prompt."""
     return min(len(message.text), 1000) + len(message.author) + 45
+
+
+def in_batches(messages: Iterable[Message], characters: int) -> list[list[Message]]:
+    """In the order given, each with as many as fit in a prompt of that size."""
+    batches, room = list[list[Message]](), 0
+    for message in messages:
+        if size(message) > room:
+            batches.append([])
+            room = characters
+        batches[-1].append(message)
+        room -= size(message)
+    return batches
 
 
 async def extract(app: "App", scope: Scope, messages: Sequence[Message], tasks: str) -> Extracted:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bot.answering.citations import cite, label
-from bot.answering.evidence import reply_from, show
+from bot.answering.evidence import Shown, reply_from, show
 from bot.language.locales import say
 from bot.language.markdown import escape, quoted_line
 from bot.language.question import Question, QuestionReader
@@ -29,22 +29,29 @@ async def quote(
     quoted = await show(reader, request.scope, messages)
     for number, shown in enumerate(quoted, 1):
         message = shown.message
-        byline = say(
-            locale,
-            "forwarded_quote" if message.forwarded else "quote",
-            author=escape(message.author),
-            channel=f"#{escape(shown.channel[1:])}",
-            date=request.day(message.sent_at),
-        )
-        lines.append(f"{byline} {cite(number, message)}")
+        lines.append(f"{_byline(request, shown)} {cite(number, message)}")
         if message.id in prompts and (prompt := context.get(prompts[message.id].id)):
-            text = quoted_line(prompt.text, question.topic, 120)
-            author = say(locale, "unknown_author") if prompt.forwarded else escape(prompt.author)
-            link = "in_reply_to" if message.answers(prompt) else "earlier_asked"  # which search only guessed
-            lines.append(f"> -# {say(locale, link, author=author, text=text)}")
+            lines.append(f"> -# {_what_it_answers(locale, message, prompt, question.topic)}")
         lines.append(f"> {quoted_line(message.text, question.topic, size)}")
     for number, passage in enumerate(passages, len(quoted) + 1):
         lines.append(f"{label(passage, locale)} {cite(number, passage)}")
-        lines += [f"> {quoted_line(passage.text, question.topic, 2 * size)}"] * bool(passage.text.strip())
+        if passage.text.strip():
+            lines.append(f"> {quoted_line(passage.text, question.topic, 2 * size)}")
     cited: list[Message | Passage] = [*(shown.message for shown in quoted), *passages]
     return replace(reply_from("\n".join(lines), cited, [*cited, *context.values()]), context=tuple(context.values()))
+
+
+def _byline(request: Request, shown: Shown) -> str:
+    return say(
+        request.locale,
+        "forwarded_quote" if shown.message.forwarded else "quote",
+        author=escape(shown.message.author),
+        channel=f"#{escape(shown.channel[1:])}",
+        date=request.day(shown.message.sent_at),
+    )
+
+
+def _what_it_answers(locale: str, message: Message, prompt: Message, topic: str) -> str:
+    author = say(locale, "unknown_author") if prompt.forwarded else escape(prompt.author)
+    key = "in_reply_to" if message.answers(prompt) else "earlier_asked"  # which search only guessed
+    return say(locale, key, author=author, text=quoted_line(prompt.text, topic, 120))

@@ -39,6 +39,7 @@ class Scene(Passage):
                 lines.append(evidence.add([shown[message.id]], _ROOM, about, pointed_at))
             elif message.id in shown:
                 who = "You" if message.by_program else f"{message.author}, to you"
-                who += ", the asker points here" * (message.id in pointed_at)
+                if message.id in pointed_at:
+                    who += ", the asker points here"
                 lines.append(" ".join(f"- {who}: {excerpt(aside, '', _LONGEST_ASIDE)}".split()))
         return "\n".join(filter(None, lines))

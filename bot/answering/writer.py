@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -66,10 +66,7 @@ class Writer:
             manner = replace(manner, chats=False)
         now = f"{request.now:%A %Y-%m-%d %H:%M} ({request.now.tzinfo})"
         instructions = self._instructions("answer").format(now=now, fence=evidence.fence)
-        asker = f"The asker is {' '.join(request.person.name.split())}." if request.person.name else ""
-        asker += f" They like to be called {request.calling}." if request.calling else ""
-        if request.earlier.transcript:
-            asker += "\n" + self._instructions("earlier").format(transcript=request.earlier.transcript)
+        asker = self._about_the_asker(request)
         asked = question.asked or question.text
         # Only the first tool counts, so that switching on more costs the archive's evidence nothing.
         first_tool = json.dumps([schema(tool) for tool in tools.values()][:1])
@@ -79,40 +76,61 @@ class Writer:
         passages = [passage for passage in passages if not isinstance(passage, Scene)]
         marked = [*pointed, *(message_id for _, message_id in request.quoted)]
         lines = [await scene.lines(self._app.reader, request.scope, evidence, findings, marked) for scene in scenes]
-        lines += [self._instructions("elsewhere")] * bool(scenes)
+        if scenes:
+            lines.append(self._instructions("elsewhere"))
         lines.append(evidence.add(found, room, findings, pointed))
         lines.append(evidence.add_passages(passages, _PASSAGE_CHARACTERS))
-        extras = [self._instructions("passages") * bool(passages), self._instructions("chat") * manner.chats]
-        if behaviour := self._app.options.get(PROMPT, request.place):
-            extras.append(self._instructions("behaviour").format(behaviour=behaviour))
+        extras = self._extras(request, manner, has_passages=bool(passages))
         text = evidence.fenced("\n".join([asker, *filter(None, lines)])) + f"\n\nQuestion: {asked}"
         turns: list[Json] = [
-            {"role": "system", "content": "\n\n".join(filter(None, (instructions, *extras, manner.instructions)))},
+            {"role": "system", "content": "\n\n".join([instructions, *extras])},
             {"role": "user", "content": _with_pictures(text, evidence)},
         ]
         asides = tuple(message for scene in scenes for message in scene.asides)
-        named = (
-            *question.names,
-            *(name for id_, name in request.mentions.items() if id_ != self._app.directory.bot_id),
-        )
-        return Prompt(turns, tools, evidence, manner, asides, named)
+        mentioned = [name for id_, name in request.mentions.items() if id_ != self._app.directory.bot_id]
+        return Prompt(turns, tools, evidence, manner, asides, (*question.names, *mentioned))
+
+    def _about_the_asker(self, request: Request) -> str:
+        about = f"The asker is {' '.join(request.person.name.split())}." if request.person.name else ""
+        if request.calling:
+            about += f" They like to be called {request.calling}."
+        if request.earlier.transcript:
+            about += "\n" + self._instructions("earlier").format(transcript=request.earlier.transcript)
+        return about
+
+    def _extras(self, request: Request, manner: Manner, *, has_passages: bool) -> Iterator[str]:
+        """The instructions that only some questions need."""
+        if has_passages:
+            yield self._instructions("passages")
+        if manner.chats:
+            yield self._instructions("chat")
+        if behaviour := self._app.options.get(PROMPT, request.place):
+            yield self._instructions("behaviour").format(behaviour=behaviour)
+        if manner.instructions:
+            yield manner.instructions
 
     async def write(self, chat: Chat, request: Request, asking: Prompt) -> tuple[Reply | None, bool]:
         """The answer, and whether the model said that there is none. Raises ModelFailed."""
-        evidence, manner, turns = asking.evidence, asking.manner, list(asking.turns)
-        schemas, drafted, made = list(map(schema, asking.tools.values())), "", set[tuple[str, str]]()
+        evidence = asking.evidence
+        try:
+            text = await self._converse(chat, request, asking)
+        except NeedsApproval as needed:
+            informed = replace(request, earlier=replace(request.earlier, sources=_uncitable(request, asking)))
+            return await self._app.tools.ask_approval(informed, needed, evidence), False
+        reply = _checked(request, asking, text, finished=True)
+        if reply is None and evidence.failures:  # "nothing found" would be untrue
+            raise evidence.failures[0]
+        notes = dict.fromkeys(f"-# {could_not_read(request.locale, failure)}" for failure in evidence.failures)
+        return reply and replace(reply, text="\n".join([reply.text, *notes])), "NOTHING_FOUND" in text
 
-        chatting_to, behind = request.text if manner.chats else None, (*request.earlier.sources, *asking.asides)
-
-        def checked(text: str, *, finished: bool) -> Reply | None:
-            reply = grounded(text, evidence, finished=finished, chatting_to=chatting_to, named=asking.named)
-            if not reply and finished and manner.chats and evidence.reply("").picture:
-                reply = evidence.reply("")  # a picture needs no words
-            return reply and replace(reply, sources=(*reply.sources, *behind), written=True)
+    async def _converse(self, chat: Chat, request: Request, asking: Prompt) -> str:
+        """The model's last words, after its rounds of tool calls. Raises ModelFailed and NeedsApproval."""
+        manner, turns, schemas = asking.manner, list(asking.turns), list(map(schema, asking.tools.values()))
+        drafted, made = "", set[tuple[str, str]]()
 
         def so_far(text: str) -> None:
             nonlocal drafted
-            if (draft := checked(text, finished=False)) and draft.text != drafted:
+            if (draft := _checked(request, asking, text, finished=False)) and draft.text != drafted:
                 drafted = draft.text
                 request.draft(draft)
 
@@ -125,18 +143,9 @@ class Writer:
             for call in calls:
                 is_new = (call.name, call.arguments) not in made
                 made.add((call.name, call.arguments))
-                try:
-                    result = await self._use(request, asking, call) if is_new else "You have made that call already."
-                except NeedsApproval as needed:
-                    informed = replace(request, earlier=replace(request.earlier, sources=behind))
-                    return await self._app.tools.ask_approval(informed, needed, evidence), False
-                turns.append({"role": "tool", "tool_call_id": call.id, "content": evidence.fenced(result)})
-        reply = checked(completion.text, finished=True)
-        if reply is None and evidence.failures:  # "nothing found" would be untrue
-            raise evidence.failures[0]
-        notes = {f"-# {could_not_read(request.locale, failure)}": None for failure in evidence.failures}
-        reply = reply and replace(reply, text="\n".join([reply.text, *notes]))
-        return reply, "NOTHING_FOUND" in completion.text
+                result = await self._use(request, asking, call) if is_new else "You have made that call already."
+                turns.append({"role": "tool", "tool_call_id": call.id, "content": asking.evidence.fenced(result)})
+        return completion.text
 
     async def _use(self, request: Request, asking: Prompt, call: ToolCall) -> str:
         evidence = asking.evidence
@@ -149,6 +158,19 @@ class Writer:
             evidence.add_passages([p for p in found if isinstance(p, Passage)], _PASSAGE_CHARACTERS // 3),
         )
         return "\n".join(filter(None, lines)) or "Nothing more."
+
+
+def _checked(request: Request, asking: Prompt, text: str, *, finished: bool) -> Reply | None:
+    evidence, chats = asking.evidence, asking.manner.chats
+    reply = grounded(text, evidence, finished=finished, chatting_to=request.text if chats else None, named=asking.named)
+    if not reply and finished and chats and evidence.reply("").picture:
+        reply = evidence.reply("")  # a picture needs no words
+    return reply and replace(reply, sources=(*reply.sources, *_uncitable(request, asking)), written=True)
+
+
+def _uncitable(request: Request, asking: Prompt) -> tuple[Message, ...]:
+    """The messages that the model has seen, or seen something of, besides the evidence."""
+    return *request.earlier.sources, *asking.asides
 
 
 def _asks_what_was_said(request: Request, question: Question) -> bool:

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from prompt_toolkit import PromptSession
@@ -49,7 +49,8 @@ class Console:
         if not self._is_terminal:
             print(printable(prompt), end="", flush=True)
             line = await anext(self._piped, None)
-            print(printable(line or "") * remembered * (not sys.stdin.isatty()))
+            is_echoed = remembered and not sys.stdin.isatty()  # so that the output reads as a conversation
+            print(printable(line or "") if is_echoed else "")
             return line
         completer = WordCompleter(offered, ignore_case=True, sentence=True)
         session = PromptSession[str](history=self._history if remembered else None, completer=completer)
@@ -78,8 +79,8 @@ class Console:
     def _save(self, file: File) -> Path:
         self._downloads.mkdir(mode=0o700, parents=True, exist_ok=True)
         name = Path(Path(file.name).name or "file")
-        paths = (self._downloads / f"{name.stem}{f'-{n}' * (n > 1)}{name.suffix}" for n in count(1))
-        path = next(path for path in paths if not path.exists())
+        numbered = (self._downloads / f"{name.stem}-{number}{name.suffix}" for number in count(2))
+        path = next(path for path in chain([self._downloads / name], numbered) if not path.exists())
         path.write_bytes(file.content)
         return path
 

@@ -9,7 +9,7 @@ from getpass import getpass
 from dotenv import set_key
 
 from bot.app import open_app
-from bot.checks import Check
+from bot.checks import Check, greet
 from bot.errors import Problem
 from bot.files import ROOT, replace_file
 from bot.frontends.console import lines
@@ -39,7 +39,7 @@ async def setup(settings: Settings, arguments: Namespace) -> int:
             raise Problem(f"{token.text} Nothing was written.")
         try:
             if app.models.chat:
-                await app.models.chat.complete([{"role": "user", "content": "Reply with OK."}], (), lambda text: None)
+                await greet(app.models.chat)
         except ModelFailed as failure:
             raise Problem(
                 f"The model failed ({failure}). Check its name, address and key. Nothing was written."

@@ -10,7 +10,7 @@ from bot.cog import ChannelId, PersonId
 from bot.declarations import Argument, Command
 from bot.frontends.replying import Call
 from bot.language.locales import say
-from bot.language.markdown import MESSAGE_LINK, escape
+from bot.language.markdown import escape, message_links
 from bot.language.terms import fold
 from bot.messages import LAST_ID, Attachment, storable
 from bot.turn import Refusal, Request
@@ -28,7 +28,7 @@ def choose(locale: str, choices: list[str]) -> NoReturn:
 
 def _on_linked_message(call: Call, typed: str) -> Call:
     """An entry of a message's menu takes that message's link."""
-    linked = tuple((int(channel), int(message)) for channel, message in MESSAGE_LINK.findall(typed))
+    linked = tuple(message_links(typed))
     return replace(call, text=typed, handler=lambda request: call.handler(replace(request, quoted=linked)))
 
 

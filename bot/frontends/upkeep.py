@@ -57,7 +57,7 @@ async def restore(settings: Settings, arguments: Namespace) -> int:
     if done.reverted:
         print("These settings were changed after it, and the ledger holds no text. Have them set again:")
     for server_id, channel_id, name in done.reverted:
-        where = f"in server {server_id}" + f", channel {channel_id}" * bool(channel_id)
+        where = f"in server {server_id}, channel {channel_id}" if channel_id else f"in server {server_id}"
         print(printable(f"  {name}, {where}, with /admin set" if server_id else f"  {name}, with /operator or /mcp"))
     return 0
 
@@ -69,6 +69,6 @@ async def users(settings: Settings, arguments: Namespace) -> int:
             await known.put(arguments.id, vars(arguments).get("tier"), suspended=arguments.change == "suspend")
         for user_id, standing in (await known.everyone()).items():
             if arguments.change == "list" or user_id == arguments.id:
-                linked = await known.acting_as(user_id) > 0
-                print(user_id, standing.tier, "suspended" if standing.suspended else "active", *["linked"] * linked)
+                line = f"{user_id} {standing.tier} {'suspended' if standing.suspended else 'active'}"
+                print(f"{line} linked" if await known.acting_as(user_id) > 0 else line)
     return 0

@@ -24,6 +24,11 @@ def links(text: str) -> list[str]:
     return [link.rstrip(".,;:!?)]*_~'|") for link in LINK.findall(text)]
 
 
+def message_links(text: str) -> list[tuple[int, int]]:
+    """The channel and the message of each link to one."""
+    return [(int(channel), int(message)) for channel, message in MESSAGE_LINK.findall(text)]
+
+
 def is_of_the_web(link: str) -> bool:
     return link.lower().startswith(("http://", "https://"))
 

@@ -148,15 +148,13 @@ class QuestionReader:
         found = _Words(text)
         channels = await self._channels(request.scope, found)
         period, only_period = _period(request, found, about_talk)
-        ids = [int(match[2]) for match in _MENTION.finditer(text) if match[1] == "@" and int(match[2]) < 2**63]
+        ids = [int(match[2]) for match in _MENTION.finditer(text) if match[1] == "@" and int(match[2]) <= LAST_ID]
         named = {word for token in found.folded for word in words(token)} - STOP_WORDS
         speakers = await self._archive.people.speakers(request.scope, named, ids)
         authors, only_authors, namesakes, names = _authors(request, found, speakers)
         if only_authors or only_period:
-            found.used.update(
-                at for at in range(len(found.typed)) if found.among(at, "talk") or found.among(at, "posts")
-            )
-            found.used.update(at for at in range(len(found.typed)) if found.among(at, "saying"))
+            about_saying = ("talk", "posts", "saying")
+            found.used.update(at for at in range(len(found.typed)) for kind in about_saying if found.among(at, kind))
         people = {**{speaker.id: speaker.name for speaker in speakers}, **request.mentions}
         text = re.sub(r"<@!?(\d+)>", lambda match: "@" + people.get(int(match[1]), "someone"), text)
         rest = " ".join(word for at, word in enumerate(found.typed) if at not in found.used)

@@ -55,6 +55,11 @@ def recognise_keys(prefixes: Iterable[str]) -> None:
     _app_prefixes = tuple(prefixes)
 
 
+def recognised_prefixes() -> tuple[str, ...]:
+    """Those given to `recognise_keys`, for a child process to do the same."""
+    return _app_prefixes
+
+
 def key_starting(prefix: str, text: str) -> str | None:
     """The first word of the text that has this prefix and is long enough to be a key, or a telling part of one."""
     found = re.search(rf"(?<![^\W_]){re.escape(prefix)}[\w+/=-]{{12,}}(?:\.[\w+/=-]+)*", text, re.ASCII)
@@ -84,8 +89,3 @@ def is_private(text: str) -> bool:
     return must_be_withheld(text) or bool(
         re.search(WALLET, text) or re.search(rf"\b(?:{dates})\b.{{0,30}}\d", fold(text))
     )
-
-
-def recognised_prefixes() -> tuple[str, ...]:
-    """Those given to `recognise_keys`, for a child process to do the same."""
-    return _app_prefixes

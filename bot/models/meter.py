@@ -125,10 +125,8 @@ class Meter:
         users, settings = TelegramUsers(self._db), self.settings
         if (user_id := await users.behind(account_id)) is None:
             return {}
-        standing, tiers = (
-            await users.standing(user_id),
-            {"free": settings.telegram_free_dollars, "paid": settings.telegram_paid_dollars},
-        )
+        standing = await users.standing(user_id)
+        tiers = {"free": settings.telegram_free_dollars, "paid": settings.telegram_paid_dollars}
         most = tiers[standing.tier] if standing and not standing.suspended else 0
         most = max(most, settings.person_budget_dollars) if account_id > 0 else most
         return {(0, account_id): most, (0, -user_id): most}

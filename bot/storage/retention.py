@@ -38,29 +38,8 @@ class Retention:
 
     async def _raise_floors(self) -> None:
         """A floor never comes down, so that what has expired stays gone if retention is lengthened."""
-        await self._options.refresh()
-        chosen = {
-            key: days
-            for key, days in self._options.chosen(RETENTION_DAYS).items()
-            if self._directory.shards.owns(key[0])
-        }
-        if not any(chosen.values()):
+        if not (wanted := await self._wanted_floors()):
             return
-        hour, wanted = datetime.now(UTC).replace(minute=0, second=0, microsecond=0), {}
-        # The nearest choice holds: the channel's own, its parent's, its grandparent's, the server's.
-        overridden = {server_id for server_id, channel_id in chosen if channel_id}
-        for server_id, is_whole, *line in await self._db.rows(
-            "SELECT c.server_id, c.kind NOT LIKE '%%thread' OR parent.id IS NOT NULL, c.id, c.parent_id, "
-            "parent.parent_id FROM channels c "
-            "LEFT JOIN channels parent ON parent.id = c.parent_id WHERE c.server_id = ANY(%s::bigint[])",
-            [list({server_id for server_id, _ in chosen})],
-        ):
-            if parent := self._directory.channel(line[1] or 0):
-                line[2] = parent.parent_id
-            elif not is_whole and server_id in overridden:
-                continue  # a thread that was chosen alone, in a category that may keep it for longer
-            if days := next((chosen[server_id, id_] for id_ in (*line, 0) if (server_id, id_) in chosen), 0):
-                wanted[line[0]] = first_id_at(hour - timedelta(days=days))
         moved = await self._db.rows(
             f"""
             SELECT channel_id, due.first_id FROM unnest(%s::bigint[], %s::bigint[]) AS due (channel_id, first_id)
@@ -77,3 +56,27 @@ class Retention:
                     "ON CONFLICT (channel_id) DO UPDATE SET first_id = greatest(floors.first_id, excluded.first_id)",
                     list(map(list, zip(*moved, strict=True))),
                 )
+
+    async def _wanted_floors(self) -> dict[int, int]:
+        """By channel. They move on once an hour."""
+        await self._options.refresh()
+        owns = self._directory.shards.owns
+        chosen = {key: days for key, days in self._options.chosen(RETENTION_DAYS).items() if owns(key[0])}
+        if not any(chosen.values()):
+            return {}
+        hour, wanted = datetime.now(UTC).replace(minute=0, second=0, microsecond=0), {}
+        # The nearest choice holds: the channel's own, its parent's, its grandparent's, the server's.
+        overridden = {server_id for server_id, channel_id in chosen if channel_id}
+        for server_id, is_whole, *line in await self._db.rows(
+            "SELECT c.server_id, c.kind NOT LIKE '%%thread' OR parent.id IS NOT NULL, c.id, c.parent_id, "
+            "parent.parent_id FROM channels c "
+            "LEFT JOIN channels parent ON parent.id = c.parent_id WHERE c.server_id = ANY(%s::bigint[])",
+            [list({server_id for server_id, _ in chosen})],
+        ):
+            if parent := self._directory.channel(line[1] or 0):
+                line[2] = parent.parent_id
+            elif not is_whole and server_id in overridden:
+                continue  # a thread that was chosen alone, in a category that may keep it for longer
+            if days := next((chosen[server_id, id_] for id_ in (*line, 0) if (server_id, id_) in chosen), 0):
+                wanted[line[0]] = first_id_at(hour - timedelta(days=days))
+        return wanted

@@ -49,9 +49,7 @@ class TelegramUsers:
 
     async def behind(self, account_id: int) -> int | None:
         """The Telegram id of an account that is on Telegram, or linked to it."""
-        query = "SELECT telegram_id FROM telegram_links JOIN accounts a USING (person_id) WHERE a.id = %s"
-        user_id: int | None = -account_id if account_id < 0 else await self._db.value(query, [account_id])
-        return user_id
+        return await self._telegram_id(account_id, "true")
 
     async def acting_as(self, user_id: int) -> int:
         """The account behind a request from Telegram."""
@@ -60,9 +58,7 @@ class TelegramUsers:
 
     async def reached_at(self, account_id: int) -> int | None:
         """Their Telegram id, if that is where they last spoke to the bot."""
-        query = "SELECT telegram_id FROM telegram_links JOIN accounts a USING (person_id) WHERE a.id = %s AND is_latest"
-        user_id: int | None = -account_id if account_id < 0 else await self._db.value(query, [account_id])
-        return user_id
+        return await self._telegram_id(account_id, "is_latest")
 
     async def link(self, user_id: int, person_id: int) -> int:
         """Moves what was stored from Telegram to the person. Returns how many rows stayed, as they have the like."""
@@ -79,6 +75,10 @@ class TelegramUsers:
                     for row in await self._db.column(f"SELECT ctid::text FROM {table} WHERE {column} = %s", [old]):
                         stayed += not await self._moved(one, [person_id, row])
         return stayed
+
+    async def _telegram_id(self, account_id: int, condition: str) -> int | None:
+        query = "SELECT telegram_id FROM telegram_links JOIN accounts a USING (person_id) WHERE a.id = %s"
+        return -account_id if account_id < 0 else await self._db.value(f"{query} AND {condition}", [account_id])
 
     async def _moved(self, update: str, arguments: list[object]) -> bool:
         with suppress(psycopg.IntegrityError):

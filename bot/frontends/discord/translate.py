@@ -55,14 +55,13 @@ def follows(data: Raw, bot_id: int) -> int | None:
     answer = data.get("referenced_message") or {}
     if (answer.get("author") or {}).get("id") != str(bot_id):
         return None
-    asked = (answer.get("interaction_metadata") or {}).get("id") or (answer.get("message_reference") or {}).get(
-        "message_id"
-    )
+    interaction, reference = answer.get("interaction_metadata") or {}, answer.get("message_reference") or {}
+    asked = interaction.get("id") or reference.get("message_id")
     return int(asked) if asked else None
 
 
 def mentions(data: Raw, server: Server | None) -> dict[int, str]:
-    holders = [data, *(snapshot["message"] for snapshot in data.get("message_snapshots") or ())]
+    holders = [data, *_forwards(data)]
     return {int(user["id"]): names_of(user, server)[0] for held in holders for user in held.get("mentions") or ()}
 
 
@@ -108,25 +107,28 @@ def own_words(data: Raw, server: Server | None, bot_id: int) -> str:
 def forwarded(data: Raw) -> list[str]:
     """The text of what it forwards, or of the forward that it replies to."""
     holders = data, data.get("referenced_message") or {}
-    return [storable(visible_text(part["message"])) for held in holders for part in held.get("message_snapshots") or ()]
+    return [storable(visible_text(forward)) for held in holders for forward in _forwards(held)]
+
+
+def _forwards(data: Raw) -> list[Raw]:
+    return [snapshot["message"] for snapshot in data.get("message_snapshots") or ()]
 
 
 def attachments(data: Raw) -> tuple[Attachment, ...]:
-    holders = [data, *(snapshot["message"] for snapshot in data.get("message_snapshots") or ())]
+    holders = [data, *_forwards(data)]
     is_voice = bool((data.get("flags") or 0) & _VOICE_MESSAGE)
     return tuple(attachment(file, is_voice) for held in holders for file in held.get("attachments") or ())
 
 
 def attachment(file: Raw, is_voice: bool = False) -> Attachment:
-    name, kind = storable(file["filename"]), file.get("content_type") or ""
     return Attachment(
-        int(file.get("id", 0)),
-        name,
-        file.get("size", 0),
-        file.get("url", ""),
-        kind,
-        is_voice,
-        file.get("duration_secs"),
+        id=int(file.get("id", 0)),
+        name=storable(file["filename"]),
+        size=file.get("size", 0),
+        url=file.get("url", ""),
+        content_type=file.get("content_type") or "",
+        is_voice=is_voice,
+        seconds=file.get("duration_secs"),
     )
 
 

@@ -100,12 +100,15 @@ class TelegramBot:
         users = self._app.telegram_users
         if request.place.server_id or (user_id := await users.reached_at(request.person.id)) is None:
             return False
-        with suppress(*[Hidden] * (request.person.id > 0)):  # a linked person can still be reached on Discord
+        try:
             if (standing := await users.standing(user_id)) is None or standing.suspended:
                 raise Hidden("they are suspended")
             await self._posts.start(request, user_id).finish(reply)
-            return True
-        return False
+        except Hidden:
+            if request.person.id > 0:  # a linked person can still be reached on Discord
+                return False
+            raise
+        return True
 
     async def _register(self) -> None:
         """The menu has the commands that work in a private chat."""
@@ -118,5 +121,6 @@ class TelegramBot:
         ]
         for locale in LOCALES:
             menu = [(command.name.replace(" ", "_"), command.describe(locale)) for command in usable]
-            await call(partial(self._client.bot.set_my_commands, menu, language_code=locale[:2] * (locale != DEFAULT)))
+            language = "" if locale == DEFAULT else locale[:2]
+            await call(partial(self._client.bot.set_my_commands, menu, language_code=language))
         self._registered = declared

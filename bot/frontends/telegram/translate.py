@@ -29,7 +29,8 @@ def own_words(message: telegram.Message) -> str:
 
 def forwarded(message: telegram.Message, locale: str) -> tuple[Passage, ...]:
     """What they pass on or reply to. Raises Refusal."""
-    texts = list(map(_text, [message] * is_passed_on(message) + _replied_to(message)))
+    others = [message, *_replied_to(message)] if is_passed_on(message) else _replied_to(message)
+    texts = list(map(_text, others))
     if any(map(must_be_withheld, texts)):
         raise Refusal(say(locale, "withheld"))
     return passed_on(texts, locale)
