@@ -61,6 +61,9 @@ class Apps:
     def all(self) -> tuple[Connected, ...]:
         return self._app.options.of(_APPS, 0)
 
+    def taking_keys(self) -> list[Connected]:
+        return [one for one in self.all() if one.key_prefix]
+
     def find(self, name_or_id: str) -> Connected | None:
         return next((one for one in self.all() if name_or_id in (one.name, one.id)), None)
 
@@ -117,7 +120,7 @@ class Apps:
     async def save_key(self, person: Person, connected: Connected, key: str) -> None:
         person_id = await self._app.archive.people.id_of(person)
         async with self._db.transaction():
-            await self._db.run("SELECT FROM people WHERE id = %s FOR NO KEY UPDATE", [person_id])
+            await self._app.archive.people.lock(person_id)
             await self.forget_keys(person, connected.id)
             await self._db.run(
                 "INSERT INTO mcp_keys (person_id, app_id, app_name, sealed, ending) VALUES (%s, %s, %s, %s, %s)",

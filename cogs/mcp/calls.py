@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from bot.app import App
 from bot.contracts import Gone, Hidden, Unavailable
-from bot.language.locales import Texts, moment
+from bot.language.locales import Texts
 from bot.language.markdown import escape
 from bot.messages import storable
 from bot.net.cache import Cache
@@ -40,7 +40,7 @@ class Calls:
     async def offered(self, request: Request) -> list[Usable]:
         """No server is asked. A tool that takes a person's key is offered to those who have one."""
         apps = self._apps.all()
-        keys = await self._apps.keys(request.person) if request.place.server_id is None and apps else {}
+        keys = await self._apps.keys(request.person) if request.place.is_dm and apps else {}
         return [
             Usable(
                 re.sub(r"[^\w-]", "_", f"{connected.name}__{tool.name}", flags=re.ASCII),
@@ -77,8 +77,7 @@ class Calls:
             finally:
                 if not tool.read_only:
                     self._cache.clear()
-        at = at.astimezone(request.now.tzinfo)
-        label = f"{connected.name}: {tool.name}, {moment(request.locale, at)} {at:%Z}"
+        label = f"{connected.name}: {tool.name}, {request.moment(at)}"
         return [Passage(label, text or self._say(request.locale, "no_result"), outside=True, personal=personal)]
 
     async def _call(
@@ -86,13 +85,12 @@ class Calls:
     ) -> tuple[str, datetime]:
         async def send(connection: "Connection") -> tuple[str, bool]:
             try:
-                text, failed = await connection.call(tool.name, arguments)
+                return await connection.call(tool.name, arguments)
             except CouldNotRead as failure:
                 if tool.read_only or 400 <= failure.status < 500:
                     raise
                 why = could_not_read(request.locale, failure)
                 raise Refusal(self._say(request.locale, "may_have_happened", why=why, app=connected.name)) from None
-            return text, failed
 
         if connected.is_personal(tool.name):
             text, failed = await self._as_the_person(connected, request, send)
@@ -101,9 +99,8 @@ class Calls:
         if failed and tool.read_only:
             raise CouldNotRead(connected.name, "unexpected")
         if failed:
-            raise Refusal(
-                self._say(request.locale, "tool_failed", app=connected.name, error=escape(storable(text[:500])))
-            )
+            error = escape(storable(text[:500]))
+            raise Refusal(self._say(request.locale, "tool_failed", app=connected.name, error=error))
         return storable(text[:_MOST_CHARACTERS]), datetime.now(UTC)
 
     async def _as_the_person(
@@ -112,7 +109,8 @@ class Calls:
         if not (key := (await self._apps.keys(request.person)).get(connected.id)):
             raise Refusal(self._say(request.locale, "no_key"))
         try:
-            return await use(await self._connect(connected, request, key))
+            # One person's rate limit holds nobody else up, so their call has a pace of its own.
+            return await use(await self._connect(connected, request, key, Pace(connected.name)))
         except CouldNotRead as failure:
             if failure.status == 401 and self._app.platform:
                 notice = self._say(request.locale, "key_refused", app=connected.name, ending=key[-4:])
@@ -123,12 +121,10 @@ class Calls:
     async def _as_the_bot(
         self, connected: Connected, request: Request, use: Callable[["Connection"], Awaitable[T]]
     ) -> T:
+        pace = self._paces.setdefault(connected.id, Pace(connected.name))
+
         async def with_bearer(bearer: str | None) -> T:
-            return await use(
-                await self._connect(
-                    connected, request, bearer, self._paces.setdefault(connected.id, Pace(connected.name))
-                )
-            )
+            return await use(await self._connect(connected, request, bearer, pace))
 
         secret = await self._apps.secret(connected)
         if not (secret and connected.issuer):
@@ -137,14 +133,9 @@ class Calls:
         token = ServiceToken(issuer, Client(connected.client_id, secret), connected.scope, connected.audience)
         return await self._tokens.setdefault((connected.id, secret), token).using(with_bearer)
 
-    async def _connect(
-        self, connected: Connected, request: Request, bearer: str | None, pace: Pace | None = None
-    ) -> "Connection":
-        """One person's rate limit holds nobody else up, so their calls have a `pace` of their own."""
+    async def _connect(self, connected: Connected, request: Request, bearer: str | None, pace: Pace) -> "Connection":
         if (url := self._apps.address(connected)) is None:
             raise Refusal(self._say(request.locale, "address_lost", app=connected.name))
         module = await asyncio.to_thread(importlib.import_module, "cogs.mcp.connection")
-        connection: Connection = module.Connection(
-            connected.name, pace or Pace(connected.name), self._seconds, url, bearer
-        )
+        connection: Connection = module.Connection(connected.name, pace, self._seconds, url, bearer)
         return connection

@@ -38,6 +38,27 @@ class _Counted(httpx2.AsyncByteStream):
         await self.stream.aclose()
 
 
+class _Traffic:
+    """Watches one connection's responses, as the SDK puts no bound on their size and its errors tell no status."""
+
+    def __init__(self, seconds: float) -> None:
+        self.deadline, self.room = asyncio.timeout(seconds), _MOST_BYTES
+        self.last_answer: httpx2.Response | None = None
+
+    async def note(self, response: httpx2.Response) -> None:
+        if response.request.method == "POST":
+            self.last_answer = response
+        response.headers.pop("Content-Encoding", None)  # none was asked for, and a little could unpack to a lot
+        response.stream = _Counted(response.stream, self._count)
+
+    def _count(self, size: int) -> None:
+        self.room -= size
+        if self.room < 0:
+            if not self.deadline.expired():
+                self.deadline.reschedule(0)  # the SDK would take an error for a broken stream, and try again
+            raise httpx2.ReadError("too large")
+
+
 @dataclass(frozen=True)
 class Connection:
     name: str
@@ -52,10 +73,10 @@ class Connection:
         async with self._open() as client:
             for _ in range(_MOST_PAGES):
                 page = await client.list_tools(cursor=cursor)
-                for t in page.tools:
-                    tool = Tool(name=t.name, description=t.description or "", parameters=t.input_schema)
-                    # Postgres cannot hold a NUL.
-                    found.append(Tool.model_validate_json(tool.model_dump_json().replace("\\u0000", "\\u0020")))
+                found += [
+                    _storable(Tool(name=t.name, description=t.description or "", parameters=t.input_schema))
+                    for t in page.tools
+                ]
                 if not (cursor := page.next_cursor):
                     break
         return found
@@ -77,40 +98,34 @@ class Connection:
     @asynccontextmanager
     async def _open(self) -> AsyncIterator[Client]:
         """Raises CouldNotRead. The SDK follows no redirect to another origin, so the credential goes only here."""
-        name, posted, room = self.name, list[httpx2.Response](), _MOST_BYTES
-
-        def count(size: int) -> None:
-            nonlocal room
-            if (room := room - size) < 0:
-                if not deadline.expired():
-                    deadline.reschedule(0)  # the SDK would take an error for a broken stream, and try again
-                raise httpx2.ReadError("too large")
-
-        async def note(response: httpx2.Response) -> None:
-            posted.extend([response] if response.request.method == "POST" else [])  # the SDK's errors tell no status
-            response.headers.pop("Content-Encoding", None)  # none was asked for, and a little could unpack to a lot
-            response.stream = _Counted(response.stream, count)
-
         await self.pace.wait()
-        headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
-        headers |= {"Authorization": f"Bearer {self.bearer}"} if self.bearer else {}
+        traffic, headers = _Traffic(self.seconds), {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
+        if self.bearer:
+            headers["Authorization"] = f"Bearer {self.bearer}"
         http = httpx2.AsyncClient(
-            headers=headers, timeout=None, verify=_TLS, trust_env=False, event_hooks={"response": [note]}
+            headers=headers, timeout=None, verify=_TLS, trust_env=False, event_hooks={"response": [traffic.note]}
         )
-        deadline = asyncio.timeout(self.seconds)
         transport = streamable_http_client(self.url, http_client=http)
         try:
-            async with deadline, http, Client(transport, validate_tool_results=False) as client:
+            async with traffic.deadline, http, Client(transport, validate_tool_results=False) as client:
                 yield client
-        except TimeoutError:
-            raise CouldNotRead(name, "too_large" if room < 0 else "too_slow") from None
-        except Exception:  # of many kinds, in nested groups
-            if room < 0:
-                raise CouldNotRead(name, "too_large") from None
-            if not posted:
-                raise CouldNotRead(name) from None
-            if (status := posted[-1].status_code) == 429:
-                raise self.pace.limited(posted[-1].headers.get("Retry-After", "")) from None
-            raise (
-                CouldNotRead(name, "refused", status) if status >= 300 else CouldNotRead(name, "unexpected")
-            ) from None
+        except Exception as error:  # of many kinds, in nested groups
+            raise self._failure(error, traffic) from None
+
+    def _failure(self, error: Exception, traffic: _Traffic) -> CouldNotRead:
+        if traffic.room < 0:
+            return CouldNotRead(self.name, "too_large")
+        if isinstance(error, TimeoutError):
+            return CouldNotRead(self.name, "too_slow")
+        if (answer := traffic.last_answer) is None:
+            return CouldNotRead(self.name)
+        if answer.status_code == 429:
+            return self.pace.limited(answer.headers.get("Retry-After", ""))
+        if answer.status_code >= 300:
+            return CouldNotRead(self.name, "refused", answer.status_code)
+        return CouldNotRead(self.name, "unexpected")
+
+
+def _storable(tool: Tool) -> Tool:
+    """Postgres cannot hold a NUL, so each becomes a space."""
+    return Tool.model_validate_json(tool.model_dump_json().replace(r"\u0000", " "))

@@ -30,7 +30,7 @@ class Tokens:
         """None if they have too many."""
         token, person_id = f"earshot_{secrets.token_hex(32)}", await self._app.archive.people.id_of(person)
         async with self._db.transaction():
-            await self._db.run("SELECT FROM people WHERE id = %s FOR NO KEY UPDATE", [person_id])
+            await self._app.archive.people.lock(person_id)
             if len(await self.issued(person.id)) >= MOST_TOKENS:
                 return None
             await self._db.run(
