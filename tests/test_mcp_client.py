@@ -70,7 +70,9 @@ async def test_only_allowed_tools_run_and_a_change_waits_for_its_button(
         assert "could not read bank: it answered with status 401" in await operator("tools", app="bank")
         await discord.fill_in(team.olga, added, "Set secret for bank", issuer.client_secret)
         assert not database.holds("with:marks")
-        assert "**transfer** (not allowed): Sends money." in await operator("tools", app="bank")
+        tools = await operator("tools", app="bank")
+        assert "**transfer** (not allowed): Sends money." in tools
+        assert r"Closes it. Give no \\u0000." in tools, "a NUL cannot be stored, and its name in a pattern can"
         assert await discord.suggestions(team.olga, "mcp allow", None, app="b") == ["bank"]
         assert "no such tool" in await operator("allow", app="bank", tool="steal")
         await operator("allow", app="bank", tool="rates", read_only=True)

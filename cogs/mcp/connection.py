@@ -19,6 +19,7 @@ from bot.net.service import Pace
 from cogs.mcp.apps import Tool
 
 _MOST_PAGES, _MOST_BYTES = 10, 4_000_000
+_NUL = re.compile(r"(?<!\\)((?:\\\\)*)\\u0000")  # in JSON, unless its backslash is itself escaped
 _TLS = httpx2.create_ssl_context()  # takes too long to make for each call
 
 logging.getLogger("mcp.client").setLevel(logging.CRITICAL)  # the person is told, and the fault is another server's
@@ -128,4 +129,4 @@ class Connection:
 
 def _storable(tool: Tool) -> Tool:
     """Postgres cannot hold a NUL, so each becomes a space."""
-    return Tool.model_validate_json(tool.model_dump_json().replace(r"\u0000", " "))
+    return Tool.model_validate_json(_NUL.sub(r"\1 ", tool.model_dump_json()))
