@@ -33,6 +33,8 @@ async def test_prices_say_where_they_are_from_and_a_failure_is_never_a_figure(te
         assert "no rate for ARS" in await discord.ask(team.bob, "convert 100 USD to ARS")
         assert "I know BTC, ETH" in await discord.ask(team.bob, "convert 100 pesos to dollars")
         assert "I know BTC, ETH" in (await discord.command(team.bob, "price", of="dogecoin"))["content"]
+        assert "I know BTC, ETH" in await discord.ask(team.bob, "price of solana")
+        assert "I know BTC" not in await discord.ask(team.bob, "where is the walrus?")
         assert "gecko-key" in services.requests[0] and "worth" not in str(services.requests)
 
         failures = {500: "status 500", 429: "limiting requests", "{}": "not as expected", "hang": "took too long"}
@@ -63,8 +65,8 @@ async def test_dollars_also_show_in_a_saved_currency_while_there_is_a_rate(team,
     team.guild.post(team.ana, team.general, "The new laptop costs $1,200 at the shop")
     async with running(team.general, MARKETS_ENABLED=True, MARKETS_CACHE_SECONDS=300):
         await discord.ask(team.bob, "my currency is BRL")
-        services.broken["ecb"] = 503
-        assert "R$" not in await discord.ask(team.bob, "btc price")
+        for services.broken["ecb"] in (503, "Down for maintenance"):  # neither is kept in the cache
+            assert "R$" not in await discord.ask(team.bob, "btc price")
         services.broken.clear()
 
         price = await discord.ask(team.bob, "btc price")
@@ -73,7 +75,7 @@ async def test_dollars_also_show_in_a_saved_currency_while_there_is_a_rate(team,
         assert "laptop costs $1,200 at the shop" in quote and "-# $1,200 ≈ R$6,000.00" in quote
         assert "≈" not in await discord.ask(team.bob, "convert 10 dollars to reais")
         assert "R$" not in await discord.ask(team.ana, "btc price")
-        assert (services.calls["coingecko"], services.calls["ecb"]) == (1, 2)
+        assert (services.calls["coingecko"], services.calls["ecb"]) == (1, 3)
 
         await discord.ask(team.bob, "my currency is ARS")
         assert "≈" not in await discord.ask(team.bob, "btc price")

@@ -1,12 +1,11 @@
 """Writes figures for a locale, and says where they came from."""
 
-import re
 from datetime import datetime
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 
 from babel.numbers import format_currency, format_decimal, format_scientific
 
-from bot.language.locales import moment, say
+from bot.language.locales import say
 from bot.turn import Request
 
 _TOO_LONG = Decimal(10) ** 15
@@ -36,7 +35,5 @@ def money(locale: str, value: Decimal, currency: str = "USD") -> str:
 
 def from_outside(request: Request, source: str, when: datetime | str) -> str:
     """The line that says where figures came from, and how fresh they are."""
-    if isinstance(when, datetime):
-        local = when.astimezone(request.now.tzinfo)
-        when = f"{moment(request.locale, local)} {re.sub('^(?=[+-])', 'UTC', local.tzname() or '')}"
+    when = request.moment(when) if isinstance(when, datetime) else when
     return f"-# {say(request.locale, 'from_outside', label=source)} · {when}"

@@ -35,18 +35,23 @@ def _phrases(said: list[str], known: frozenset[str], quoted: str) -> Iterator[st
         if phrase and f" {phrase} {word} " in quoted:
             phrase += f" {word}"
             continue
-        yield from filter(None, [phrase])
+        if phrase:
+            yield phrase
         phrase = "" if word in known else word
-    yield from filter(None, [phrase])
+    if phrase:
+        yield phrase
 
 
 def vocabulary_of(schema: Any) -> Iterator[str]:
     """The names and fixed values in a JSON schema."""
     if isinstance(schema, dict):
-        yield from schema.get("properties", ()) if isinstance(schema.get("properties"), dict) else ()
+        if isinstance(schema.get("properties"), dict):
+            yield from schema["properties"]
         yield from _texts([schema.get("enum"), schema.get("const"), schema.get("default")])
-    for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
-        yield from vocabulary_of(part)
+        schema = list(schema.values())
+    if isinstance(schema, list):
+        for part in schema:
+            yield from vocabulary_of(part)
 
 
 def _texts(value: Any) -> Iterator[str]:

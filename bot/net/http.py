@@ -58,7 +58,7 @@ class Http:
         async with self.request("GET", url, "the page", seconds, guarded=True) as response:
             if not response.ok:
                 raise CouldNotRead("the page", "refused", response.status)
-            content = b"".join([piece async for piece in pieces(response, "the page", most_bytes)])
+            content = await body(response, "the page", most_bytes)
             return Fetched(str(response.url), response.content_type, content, response.charset)
 
     async def download(self, attachment: Attachment, into: IO[bytes], *, most_bytes: int, seconds: float = 60) -> None:
@@ -71,7 +71,7 @@ class Http:
         async with self.request("GET", attachment.url, "the file", seconds) as response:
             if not response.ok:
                 raise CouldNotRead("the file", "refused", response.status)
-            async for piece in pieces(response, "the file", most_bytes):
+            async for piece in _pieces(response, "the file", most_bytes):
                 into.write(piece)
 
     @asynccontextmanager
@@ -115,7 +115,11 @@ class Http:
         return socket.socket(family, kind, protocol)
 
 
-async def pieces(response: aiohttp.ClientResponse, what: str, most_bytes: int) -> AsyncIterator[bytes]:
+async def body(response: aiohttp.ClientResponse, what: str, most_bytes: int) -> bytes:
+    return b"".join([piece async for piece in _pieces(response, what, most_bytes)])
+
+
+async def _pieces(response: aiohttp.ClientResponse, what: str, most_bytes: int) -> AsyncIterator[bytes]:
     """The limit is on what comes out of any compression."""
     size = 0
     async for piece in response.content.iter_chunked(_PIECE):

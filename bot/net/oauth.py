@@ -71,8 +71,7 @@ class Issuer:
     async def endpoints(self) -> Endpoints:
         answer = await self._discovery.get(".well-known/openid-configuration")
         if (found := answer.parsed(Endpoints)).issuer.rstrip("/") != self._url:
-            answer.discard()
-            raise CouldNotRead(self.name, "unexpected")
+            raise answer.unexpected()
         return found
 
     def at(self, endpoint: str | None) -> Service:

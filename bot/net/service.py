@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from bot.net.cache import Cache
-from bot.net.http import CouldNotRead, Http, pieces
+from bot.net.http import CouldNotRead, Http, body
 
 T = TypeVar("T")
 _MOST_BYTES = 10_000_000
@@ -30,8 +30,12 @@ class Answer:
         try:
             return TypeAdapter(kind).validate_json(self.content)
         except ValidationError:
-            self.discard()  # some services report a failure with status 200
-            raise CouldNotRead(self.service, "unexpected") from None
+            raise self.unexpected() from None
+
+    def unexpected(self) -> CouldNotRead:
+        """The failure to raise. Some services report one with status 200, which must not stay in the cache."""
+        self.discard()
+        return CouldNotRead(self.service, "unexpected")
 
 
 class Pace:
@@ -86,6 +90,5 @@ class Service:
                     continue
                 if response.status >= 300:
                     raise CouldNotRead(self.name, "refused", response.status)
-                content = b"".join([piece async for piece in pieces(response, self.name, _MOST_BYTES)])
-                return Answer(self.name, content, datetime.now(UTC))
+                return Answer(self.name, await body(response, self.name, _MOST_BYTES), datetime.now(UTC))
         raise failure

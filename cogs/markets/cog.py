@@ -77,6 +77,16 @@ class Market(Cog):
         is_ours = current_tab().feature == self.name
         return reply if is_ours else await self.in_their_currency(request, reply)
 
+    @after
+    async def say_what_is_known(self, request: Request, reply: Reply) -> Reply:
+        """An unknown price, such as solana's, is left to the archive. If that has nothing, they learn why."""
+        if not (reply.unanswered and request.text) or reply.outside:
+            return reply
+        route = await self.app.router.route(request.text)
+        if route is None or route.cog is not self:
+            return reply
+        return replace(reply, text=f"{reply.text}\n-# {self.say(request.locale, 'of_what')}")
+
     async def price_of(self, coin: Coin) -> Price:
         return await self._sources.price(coin)
 
@@ -120,13 +130,7 @@ class Market(Cog):
         return f"{self.say(locale, 'points', points=quantity(locale, close.points, 7), change=change)}\n{label}"
 
     async def _convert(self, request: Request, amount: Decimal | None, source: str, named: list[str]) -> str:
-        """Into the other units named, or else into dollars, or from dollars into the person's own currency."""
-        locale = request.locale
-        targets = [unit for unit in named if unit != source and (amount is not None or unit.lower() not in COINS)]
-        if not targets:
-            own = [*await self._saved_currency(request), self.say(locale, "own_currency")]
-            usual = ["USD"] if source.lower() in COINS else [*own, "USD", "EUR"]
-            targets = [next(unit for unit in usual if unit != source)]
+        locale, targets = request.locale, await self._targets(request, amount, source, named)
         coins = [COINS[unit.lower()] for unit in (source, *targets) if unit.lower() in COINS]
         currencies = [unit for unit in (source, *targets) if unit not in (*coins, "USD")]
         try:
@@ -150,6 +154,14 @@ class Market(Cog):
         amount = Decimal(1) if amount is None else amount
         worth = [f"**{shown(amount * in_dollars[source] / in_dollars[unit], unit)}**" for unit in targets]
         return "\n".join([" = ".join([shown(amount, source), *worth]), *dict.fromkeys(labels)])
+
+    async def _targets(self, request: Request, amount: Decimal | None, source: str, named: list[str]) -> list[str]:
+        """The other units named, or else dollars, or from dollars the person's own currency."""
+        if others := [unit for unit in named if unit != source and (amount is not None or unit.lower() not in COINS)]:
+            return others
+        own = [*await self._saved_currency(request), self.say(request.locale, "own_currency")]
+        usual = ["USD"] if source.lower() in COINS else [*own, "USD", "EUR"]
+        return [next(unit for unit in usual if unit != source)]
 
     def _rate(self, request: Request, rates: Rates, source: str, targets: list[str]) -> str:
         locale = request.locale

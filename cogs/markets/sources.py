@@ -20,6 +20,7 @@ _IDS = {"BTC": "bitcoin", "ETH": "ethereum"}
 _STALE_PRICE = timedelta(minutes=30)
 _STALE_DAY = timedelta(days=7)  # longer than any run of holidays
 _DAILY_CACHE = 12  # times as long as a price is kept
+_CLOSE = re.compile(r"(?m)^(\d{4}-\d\d-\d\d),([1-9]\d{0,8}(?:\.\d+)?)\r?$")  # a holiday's row has no figure
 Positive = Annotated[Decimal, Field(gt=0, lt=10**12)]
 
 
@@ -85,37 +86,36 @@ class Sources:
         raise Unpriced(failures)
 
     async def rates(self) -> Rates:
-        content = (await self._ecb.get("eurofxref-daily.xml")).content
+        answer = await self._ecb.get("eurofxref-daily.xml")
         try:
-            cubes = [cube.attrib for cube in ElementTree.fromstring(content).iterfind(".//{*}Cube")]
+            cubes = [cube.attrib for cube in ElementTree.fromstring(answer.content).iterfind(".//{*}Cube")]
             [day] = [cube["time"] for cube in cubes if "time" in cube]
             per_euro = {cube["currency"]: cube["rate"] for cube in cubes if "currency" in cube}
             rates = TypeAdapter(Rates).validate_python(
                 {"day": day, "per_euro": per_euro | {"EUR": 1, "USD": per_euro["USD"]}}
             )
         except (ElementTree.ParseError, ValueError, LookupError):
-            raise CouldNotRead("ECB", "unexpected") from None
+            raise answer.unexpected() from None
         _check_recent("ECB", rates.day)
         return rates
 
     async def sp500(self) -> Close:
         since = datetime.now(UTC).date() - 3 * _STALE_DAY
-        content = (await self._fred.get("graph/fredgraph.csv", id="SP500", cosd=since.isoformat())).content
-        # A holiday's row has no figure.
-        rows = re.findall(r"(?m)^(\d{4}-\d\d-\d\d),([1-9]\d{0,8}(?:\.\d+)?)\r?$", content.decode("ascii", "replace"))
+        answer = await self._fred.get("graph/fredgraph.csv", id="SP500", cosd=since.isoformat())
+        rows = _CLOSE.findall(answer.content.decode("ascii", "replace"))
         try:
             (_, before), (day, last) = sorted(rows)[-2:]
             close = Close(date.fromisoformat(day), Decimal(last), Decimal(last) / Decimal(before) - 1)
         except ValueError:
-            raise CouldNotRead("FRED", "unexpected") from None
+            raise answer.unexpected() from None
         _check_recent("FRED", close.day)
         return close
 
     async def _coingecko(self, coin: Coin) -> Price:
         query = {"ids": ",".join(_IDS.values()), "vs_currencies": "usd", "include_last_updated_at": "true"}
-        quote = (await self._gecko.get("simple/price", **query)).parsed(dict[str, _Quote]).get(_IDS[coin])
-        if quote is None:
-            raise CouldNotRead("CoinGecko", "unexpected")
+        answer = await self._gecko.get("simple/price", **query)
+        if (quote := answer.parsed(dict[str, _Quote]).get(_IDS[coin])) is None:
+            raise answer.unexpected()
         if datetime.now(UTC) - quote.last_updated_at > _STALE_PRICE:
             raise Stale("CoinGecko")
         return Price(quote.usd, "CoinGecko", quote.last_updated_at)

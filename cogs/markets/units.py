@@ -24,11 +24,8 @@ def read(text: str, locale: str) -> Asked | None:
     """None if its amount is no number."""
     look_alikes = rf"\b(?:{'|'.join(say.everywhere('look_alikes'))})\b"
     folded = re.sub(look_alikes, lambda words: " " * len(words[0]), fold_in_place(text))
-    found = [(match.start(), match.end(), _names()[match[0]]) for match in _pattern().finditer(folded)]
-    # Other codes count only in capitals, as many of them are also words.
-    codes = [m for m in re.finditer(r"\b[A-Z]{3}\b", text) if m[0] in list_currencies() and not text.isupper()]
-    found = sorted({*found, *((code.start(), code.end(), code[0]) for code in codes)})
-    if re.search(r"\de[+-]?\d", folded):
+    found = _units_in(text, folded)
+    if re.search(r"\de[+-]?\d", folded):  # "1e9" would be read as 1, or as 9
         return None
     spelt = "|".join(sorted(_numbers(), key=len, reverse=True))
     in_words = rf"\b(?P<count>{spelt})\b(?: (?P<size>{SIZE}))?"
@@ -45,12 +42,21 @@ def read(text: str, locale: str) -> Asked | None:
             units = dict.fromkeys([beside[0], *(unit for _, _, unit in found)])
             return None if amount is None else Asked(list(units), amount)
     named = list(dict.fromkeys(unit for _, _, unit in found))
-    is_only_a_target = len(named) == 1 and re.search(
-        rf"\w (?:{'|'.join(say.everywhere('into'))}) $", folded[: found[0][0]]
-    )
+    after_into = rf"\w (?:{'|'.join(say.everywhere('into'))}) $"
+    is_only_a_target = len(named) == 1 and re.search(after_into, folded[: found[0][0]])
     if is_only_a_target and named[0] not in COINS.values() and not re.search(r"\d", folded):
         return Asked([], None)  # "dogecoin in euros" does not ask what a euro is worth
     return Asked(named, None)
+
+
+def _units_in(text: str, folded: str) -> list[tuple[int, int, str]]:
+    """In order, each with where it starts and ends."""
+    found = {(*name.span(), _names()[name[0]]) for name in _pattern().finditer(folded)}
+    if not text.isupper():  # other codes count only in capitals, as many of them are also words
+        found |= {
+            (*code.span(), code[0]) for code in re.finditer(r"\b[A-Z]{3}\b", text) if code[0] in list_currencies()
+        }
+    return sorted(found)
 
 
 def _joins(gap: str) -> bool:

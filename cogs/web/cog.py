@@ -10,7 +10,7 @@ from bot.answering.tools import NeedsApproval
 from bot.app import App
 from bot.cog import Cog, command, fallback, intent, tool
 from bot.contracts import Findings
-from bot.language.locales import moment, say
+from bot.language.locales import say
 from bot.language.markdown import LINK, escape
 from bot.language.question import Question
 from bot.language.secrets import must_be_withheld
@@ -41,9 +41,9 @@ class Web(Cog):
         self._unasked = settings.unasked
         self._wikipedia = Wikipedia(app.http, settings, app.settings.operator_contact)
         self._engine = engine(app.http, settings) or self._wikipedia
-        self._sources: list[Source] = (
-            [self._wikipedia] if self._engine is self._wikipedia else [self._engine, self._wikipedia]
-        )
+        self._sources: list[Source] = [self._engine]
+        if self._engine is not self._wikipedia:
+            self._sources.append(self._wikipedia)
         self._pages, self._worldly = Pages(app, settings), Worldly(app.models.local, self.say)
 
     def recipients(self, locale: str) -> list[str]:
@@ -162,8 +162,7 @@ class Web(Cog):
             if page.text.strip() and (host := _host(page.url)):
                 title = " ".join(page.title.split())
                 title = title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…"
-                at = page.read_at.astimezone(request.now.tzinfo)
-                when = f"{moment(request.locale, at)} {at:%Z}"
+                when = request.moment(page.read_at)
                 label = self.say(request.locale, "label", page=f"{title} ({host})" if title else host, when=when)
                 passages.append(Passage(storable(label), storable(page.text), page.url, outside=True))
         return passages[:_MOST_RESULTS]

@@ -156,8 +156,7 @@ class SearXng:
         answer = await self.service.get("search", q=query, format="json", language=locale, safesearch=1)
         found = answer.parsed(_SearXngAnswer)
         if found.unresponsive_engines and not found.results:
-            answer.discard()
-            raise CouldNotRead(self.name, "unexpected")
+            raise answer.unexpected()
         return [Page(hit.title, hit.url or "", hit.content or "", answer.read_at) for hit in found.results]
 
 
@@ -183,9 +182,8 @@ class DuckDuckGo:
         try:
             response = scraper.http_client.get(self._url, params=payload)
         except DDGSException as error:
-            raise CouldNotRead(
-                self.name, "too_slow" if isinstance(error, TimeoutException) else "unreachable"
-            ) from None
+            reason = "too_slow" if isinstance(error, TimeoutException) else "unreachable"
+            raise CouldNotRead(self.name, reason) from None
         if response.status_code in (202, 429):  # 202 is its page that asks for a human
             raise self._pace.limited()
         if response.status_code != 200:
