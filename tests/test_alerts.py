@@ -207,6 +207,7 @@ async def test_a_sweep_of_a_thousand_alerts_batches_its_reads(team, discord, run
         ("posição #12 a 2,5% da borda", [("range", "0.025", None)]),
         ("alert me when the build is green", []),
         ("alert me when the health check fails", []),
+        ("when btc超过100k", [("past", 100_000, "BTC")]),
         ("when BTC or ETH is below 2000", [("below", 2000, "BTC"), ("below", 2000, "ETH")]),
         ("acima de 5 mil no btc ou no eth", [("above", 5000, "BTC"), ("above", 5000, "ETH")]),
         ("I hold ETH, so tell me if BTC passes 100k", [("past", 100_000, "BTC")]),

@@ -69,7 +69,7 @@ class Book:
         """Those now watched, of which there are none if the draft is used or old. Raises TooMany."""
         person_id = await self._people.id_of(person)
         async with self._db.transaction():
-            await self._db.run("SELECT FROM people WHERE id = %s FOR NO KEY UPDATE", [person_id])
+            await self._people.lock(person_id)
             condition = f"a.id = %s AND draft = %s AND created_at > now() - {_TO_CONFIRM}"
             drafted, held = await self._read(condition, person.id, draft), await self.of(person)
             same = {alert.watch: alert for alert in held if not alert.ended}

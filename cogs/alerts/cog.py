@@ -62,19 +62,7 @@ class Alerts(Cog):
             return Reply("\n".join(notes), outside=True)
         if len(found) > MOST_EACH:
             return Reply(self.say(locale, "too_many", count=MOST_EACH))
-        crossed, saved = (
-            {watch: watch.is_crossed(now) for watch, now in found.items()},
-            await self._saved(request.person),
-        )
-        of_saved = [watch for watch in found if isinstance(watch.subject, Stake) and watch.subject.wallet in saved]
-        draft = await self._book.draft(request.person, locale, crossed, of_saved)
-        lines = [self.say(locale, "shall_i")]
-        for watch, now in found.items():
-            already = f" {self.say(locale, 'already')}" * crossed[watch]
-            lines.append(f"- {wording.watched(request, watch)}: {wording.standing(request, watch, now)}.{already}")
-        buttons = tuple(Button(self.say(locale, name), f"{name}_alert", draft) for name in ("confirm", "cancel"))
-        lines += [*notes, *wording.sources(request, list(found.values()))]
-        return Reply("\n".join(lines), buttons=buttons, outside=True)
+        return await self._propose(request, found, notes)
 
     @intent(personal=True)
     async def which_alerts(self, request: Request) -> Reply:
@@ -146,6 +134,19 @@ class Alerts(Cog):
         if self.app.declared.implementing(Profile):
             for person in await self._book.watching_saved_wallets():
                 await self._drop_orphans(person)
+
+    async def _propose(self, request: Request, found: dict[Watch, Standing], notes: list[str]) -> Reply:
+        locale, saved = request.locale, await self._saved(request.person)
+        crossed = {watch: watch.is_crossed(now) for watch, now in found.items()}
+        of_saved = [watch for watch in found if isinstance(watch.subject, Stake) and watch.subject.wallet in saved]
+        draft = await self._book.draft(request.person, locale, crossed, of_saved)
+        lines = [self.say(locale, "shall_i")]
+        for watch, now in found.items():
+            already = f" {self.say(locale, 'already')}" * crossed[watch]
+            lines.append(f"- {wording.watched(request, watch)}: {wording.standing(request, watch, now)}.{already}")
+        buttons = tuple(Button(self.say(locale, name), f"{name}_alert", draft) for name in ("confirm", "cancel"))
+        lines += [*notes, *wording.sources(request, list(found.values()))]
+        return Reply("\n".join(lines), buttons=buttons, outside=True)
 
     async def _drop_orphans(self, person: Person) -> list[Alert]:
         alerts, saved = await self._book.of(person), await self._saved(person)

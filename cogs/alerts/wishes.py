@@ -40,9 +40,8 @@ def read(text: str, locale: str) -> list[Wish]:
     coins = coins_named(text)
     if says("health", text) or (says("aave", text) and not (coins or says("price", text))):
         return [_health(text, locale)]
-    is_of_prices = (
-        coins and re.search(r"\d", text) and not (numbers or says("position", text) or re.search("[/%]", text))
-    )
+    is_of_a_position = numbers or says("position", text) or re.search("[/%]", text)
+    is_of_prices = coins and re.search(r"\d", text) and not is_of_a_position
     if says("range", text) and not is_of_prices:
         return [_range(text, locale, numbers)]
     if not coins and re.search(rf"(?:{_any('above')}|{_any('below')})(?: \w+)? \S*?\d", text):
@@ -105,7 +104,7 @@ def _prices(text: str, locale: str) -> list[Wish]:
 
 def _coin_lists(text: str) -> list[str]:
     """Each coin that is named, together with those that are joined to it: "BTC or ETH"."""
-    coin = rf"(?<![^\W_])(?:{'|'.join(COINS)})(?![^\W_])"
+    coin = rf"(?<![a-z0-9])(?:{'|'.join(COINS)})(?![a-z0-9])"
     return re.findall(rf"{coin}(?:(?:\W|{_any('joining')})+{coin})*", text)
 
 

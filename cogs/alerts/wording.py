@@ -13,7 +13,7 @@ def watched(request: Request, watch: Watch | None) -> str:
     locale, subject = request.locale, watch.subject
     if not isinstance(subject, Stake):
         return say(locale, f"watches.{watch.kind}", coin=subject, limit=money(locale, watch.limit))
-    in_dm = request.place.server_id is None and request.place.private
+    in_dm = request.place.is_dm
     if watch.kind == "health":
         where = subject.chain + f" (`{subject.wallet[:6]}…{subject.wallet[-4:]}`)" * in_dm
         return say(locale, "watches.health", where=where, limit=quantity(locale, watch.limit))
