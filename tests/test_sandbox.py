@@ -107,6 +107,7 @@ async def test_files_are_kept_read_edited_and_deleted_with_no_chat_model(team, d
         # Excel saves a Brazilian CSV in Windows-1252.
         await files(ana, "add", file=discord.attach("../vendas.csv", "mês;valor\nmarço;1,5\n".encode("cp1252")))
         assert "março" in await files(ana, "run", code="print(open('vendas.csv.1.csv').read())")
+        assert "2: março" in await files(ana, "search", text="MARCO")
         await files(ana, "edit", path="vendas.csv", old="1,5", new="-R$ 2,50")
         await files(ana, "read", path="vendas.csv")
         assert discord.rest.uploads["vendas.csv"] == "mês;valor\nmarço;-R$ 2,50\n".encode("utf-8-sig")

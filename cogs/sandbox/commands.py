@@ -16,7 +16,7 @@ from cogs.sandbox.engine import Engine
 from cogs.sandbox.links import Links
 from cogs.sandbox.settings import MB, SandboxSettings
 from cogs.sandbox.wording import block, named, refusal, size
-from cogs.sandbox.workspace import Entry
+from cogs.sandbox.workspace import Entry, records_of
 
 _MOST_LISTED = 40
 
@@ -161,4 +161,4 @@ class Commands(Cog):
 
 
 def _about(entries: Sequence[Entry], lines: Sequence[str]) -> Reply:
-    return Reply("\n".join(lines), records=tuple(entry.record for entry in entries if entry.record))
+    return Reply("\n".join(lines), records=records_of(entries))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from bot.app import App
 from bot.language.markdown import links
+from bot.language.terms import fold
 from bot.messages import Attachment, Message, storable
 from bot.storage.provenance import SourceGone
 from bot.turn import File, Reply, Request
@@ -15,7 +16,7 @@ from cogs.sandbox.engine import Engine
 from cogs.sandbox.guest.wire import MOST_MADE, MOST_PRINTED, Files
 from cogs.sandbox.settings import MB, SandboxSettings
 from cogs.sandbox.wording import named, refusal, say, size
-from cogs.sandbox.workspace import Draft, Entry, Workspace
+from cogs.sandbox.workspace import Draft, Entry, Workspace, records_of
 
 _MOST_ATTACHED, _MOST_ATTACHED_BYTES = 10, 9 * MB  # Discord takes 10 MiB
 _MOST_HITS, _HITS_IN_A_FILE, _LONGEST_CODE = 30, 10, 20_000
@@ -31,7 +32,7 @@ class Run:
 
     @property
     def records(self) -> tuple[int, ...]:
-        return _records(self.tied)
+        return records_of(self.tied)
 
 
 @dataclass
@@ -77,7 +78,7 @@ class Desk:
             raise refusal(self._locale, "not_once", name=named(entry.path), count=count)
         # A table has a sheet if it is not plain UTF-8, and Excel garbles the accents of one that is.
         content = text.replace(old, storable(new)).encode("utf-8-sig" if entry.sheet_names else "utf-8")
-        [draft] = await self._make({entry.path: content}, _records([entry]))
+        [draft] = await self._make({entry.path: content}, records_of([entry]))
         return draft
 
     async def search(self, wanted: str, folder: str = "") -> list[tuple[Entry, list[str]]]:
@@ -90,7 +91,7 @@ class Desk:
             for sheet, text in (await self.workspace.texts(entry)).items():
                 hits = await asyncio.to_thread(formats.lines_with, text, wanted, _HITS_IN_A_FILE)
                 lines += [f"{sheet} {hit}".lstrip() for hit in hits]
-            if lines or wanted.casefold() in entry.path.casefold():
+            if lines or fold(wanted) in fold(entry.path):
                 found.append((entry, lines[: min(room, _HITS_IN_A_FILE)]))
                 if (room := room - max(1, len(found[-1][1]))) <= 0:
                     break
@@ -103,6 +104,23 @@ class Desk:
         every = await self.workspace.entries()
         given = [entry for entry in every if not entry.record or paths.is_named(entry.path, code)]
         tied = [entry for entry in given if entry.record]
+        files = await self._copies(given)
+        outcome = await self._engine.run(self._locale, code, language, files)
+        if outcome.ending != "done":
+            return Run(outcome.printed, self._why_it_stopped(outcome.ending), (), tied)
+        made = {paths.checked(self._locale, path): content for path, content in outcome.files.items()}
+        drafted = {path for entry in given if not entry.id for path in (entry.path, *entry.sheet_paths)}
+        saved = [content for path, content in files.items() if path not in drafted]
+        copied = await asyncio.to_thread(_links_among, outcome.printed, saved)
+        return Run(outcome.printed, "", await self._make(made, records_of(tied)), tied, copied)
+
+    async def settle(self, unsaved: Unsaved, shown: Reply) -> None:
+        """Saves it, tied to all that went into the reply. Raises Refusal and SourceGone."""
+        behind = await self._behind({*unsaved.records, *shown.records})
+        await self._save(list(unsaved.drafts.values()), list({m.id: m for m in (*behind, *shown.sources)}.values()))
+
+    async def _copies(self, given: Sequence[Entry]) -> Files:
+        """Each file, and each of their sheets as CSV."""
         files = {entry.path: await self.workspace.content(entry) for entry in given}
         folders = {folder for path in files for folder in paths.folders_of(path)}
         written = {entry.path: entry.written_at for entry in given}
@@ -111,22 +129,13 @@ class Desk:
             for number, path in enumerate(entry.sheet_paths, 1):
                 if path not in folders and (path not in written or written[path] < entry.written_at):
                     files[path] = await self.workspace.sheet(entry, number)
-        outcome, settings = await self._engine.run(self._locale, code, language, files), self._settings
-        if outcome.ending != "done":
-            sizes = {"memory": settings.memory_mb * MB, "output": MOST_PRINTED, "room": settings.quota_mb * MB}
-            limits = {name: size(self._locale, count) for name, count in sizes.items()}
-            why = say(self._locale, f"endings.{outcome.ending}", seconds=settings.seconds, files=MOST_MADE, **limits)
-            return Run(outcome.printed, why, (), tied)
-        made = {paths.checked(self._locale, path): content for path, content in outcome.files.items()}
-        drafted = {path for entry in given if not entry.id for path in (entry.path, *entry.sheet_paths)}
-        saved = [content for path, content in files.items() if path not in drafted]
-        copied = await asyncio.to_thread(_links_among, outcome.printed, saved)
-        return Run(outcome.printed, "", await self._make(made, _records(tied)), tied, copied)
+        return files
 
-    async def settle(self, unsaved: Unsaved, shown: Reply) -> None:
-        """Saves it, tied to all that went into the reply. Raises Refusal and SourceGone."""
-        behind = await self._behind({*unsaved.records, *shown.records})
-        await self._save(list(unsaved.drafts.values()), list({m.id: m for m in (*behind, *shown.sources)}.values()))
+    def _why_it_stopped(self, ending: str) -> str:
+        settings = self._settings
+        sizes = {"memory": settings.memory_mb * MB, "output": MOST_PRINTED, "room": settings.quota_mb * MB}
+        limits = {name: size(self._locale, count) for name, count in sizes.items()}
+        return say(self._locale, f"endings.{ending}", seconds=settings.seconds, files=MOST_MADE, **limits)
 
     async def _make(self, files: Files, records: Collection[int]) -> list[Draft]:
         drafts = {path: await self._draft(path, await self._defused(path, content)) for path, content in files.items()}
@@ -187,7 +196,3 @@ def attached(locale: str, files: Sequence[File]) -> tuple[tuple[File, ...], list
 def _links_among(printed: str, contents: Sequence[bytes]) -> tuple[str, ...]:
     found = list(dict.fromkeys(links(printed)))[:_MOST_HITS]
     return tuple(link for link in found if any(link.encode() in content for content in contents))
-
-
-def _records(entries: Sequence[Entry]) -> tuple[int, ...]:
-    return tuple(entry.record for entry in entries if entry.record)

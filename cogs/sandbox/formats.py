@@ -5,6 +5,7 @@ import codecs
 import regex
 
 from bot.language.cells import without_formulas
+from bot.language.terms import fold
 
 WORKBOOKS, TABLES = (".xlsx", ".xlsm"), (".csv", ".tsv")
 _PICTURES = {
@@ -44,10 +45,10 @@ def defused(table: bytes) -> bytes:
 
 
 def lines_with(text: str, wanted: str, most: int) -> list[str]:
-    """Numbered, and whatever their case."""
-    found, wanted = [], wanted.casefold()
+    """Numbered, and whatever their case and accents."""
+    found, wanted = [], fold(wanted)
     for number, line in enumerate(text.split("\n"), 1):
-        if (at := line.casefold().find(wanted)) >= 0:
+        if (at := fold(line).find(wanted)) >= 0:
             found.append(f"{number}: {line[max(0, at - 80) : at + 120].rstrip()}")
             if len(found) == most:
                 break

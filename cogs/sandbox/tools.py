@@ -67,7 +67,7 @@ class Tools(Commands):
 
     @tool(dm_only=True)
     async def find_in_files(self, request: Request, text: str, folder: str = "") -> list[Passage]:
-        """Find the lines and file names in the workspace that hold this exact text, whatever its case."""
+        """Find the lines and file names in the workspace that hold this text, whatever its case and accents."""
         found = await self._drafting(request).search(text, folder)
         return [showing.passage(entry, "\n".join(lines) or "Its name matches.") for entry, lines in found]
 

@@ -43,6 +43,10 @@ class Entry:
         return self.path.lower().endswith(formats.WORKBOOKS) and not self.sheet_names
 
 
+def records_of(entries: Sequence[Entry]) -> tuple[int, ...]:
+    return tuple(entry.record for entry in entries if entry.record)
+
+
 @dataclass(frozen=True)
 class Draft:
     path: str
@@ -128,9 +132,7 @@ class Workspace:
         """All or none. Each goes when any of the `sources` does. Raises Refusal, OptedOut and SourceGone."""
         person_id = await self._app.archive.people.id_of(self._person)
         async with self._db.transaction():
-            await self._db.run(
-                "SELECT FROM people WHERE id = %s FOR NO KEY UPDATE", [person_id]
-            )  # one writer at a time
+            await self._app.archive.people.lock(person_id)
             await self.check(drafts)
             for draft in drafts:
                 record = await self._app.provenance.derive(sources, owner=self._person) if sources else None
@@ -173,9 +175,7 @@ class Workspace:
             raise refusal(locale, "too_many", most=settings.most_files)
 
     async def _bytes(self, entry: Entry, column: str) -> bytes:
-        found = await self._db.value(
-            f"SELECT {column} FROM {_READABLE} AND f.id = %(id)s", self._who | {"id": entry.id}
-        )
-        if found is None:
+        query = f"SELECT {column} FROM {_READABLE} AND f.id = %(id)s"
+        if (found := await self._db.value(query, self._who | {"id": entry.id})) is None:
             raise SourceGone
         return bytes(found)

@@ -58,11 +58,7 @@ def main() -> None:
             start_new_session=True,
             preexec_fn=lambda: _limit(job),
         )
-        deadline, ending = time.monotonic() + job["seconds"], ""
-        while not ending:
-            with suppress(subprocess.TimeoutExpired):
-                code.wait(0.02)
-            ending = _passed(job, deadline, output.fileno()) or {None: "", 0: "done"}.get(code.returncode, "failed")
+        ending = _watch(code, job, output.fileno())
         with suppress(ProcessLookupError):
             os.killpg(code.pid, signal.SIGKILL)
         printed = os.pread(output.fileno(), MOST_PRINTED, 0).decode(errors="replace")
@@ -97,6 +93,18 @@ def _limit(job: dict[str, Any]) -> None:
     for kind, most in limits.items():
         resource.setrlimit(kind, (most, most))
     os.nice(10)
+
+
+def _watch(code: "subprocess.Popen[bytes]", job: dict[str, Any], output: int) -> str:
+    """Returns how the run ended, as soon as the code stops or passes a limit."""
+    deadline = time.monotonic() + job["seconds"]
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            code.wait(0.02)
+        if limit := _passed(job, deadline, output):
+            return limit
+        if code.returncode is not None:
+            return "failed" if code.returncode else "done"
 
 
 def _passed(job: dict[str, Any], deadline: float, output: int) -> str:
