@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from bot.access.scope import Person, Scope
+from bot.answering.writer import Prompt
 from bot.cog import command
 from bot.contracts import Findings
 from bot.files import prompt
@@ -11,6 +12,7 @@ from bot.language.locales import say
 from bot.language.markdown import escape
 from bot.language.question import Question
 from bot.language.secrets import is_private
+from bot.models.chat import Chat
 from bot.models.meter import current_tab
 from bot.models.providers import ModelFailed, OverBudget
 from bot.turn import Manner, Refusal, Reply, Request, Usable
@@ -51,13 +53,7 @@ class Errands(Assisting):
         rounds = self.settings.research_rounds
         manner = Manner(prompt("research").format(rounds=rounds), rounds=rounds)
         asking = await self.app.writer.prompt(apart, Question(question, question), Findings(), (), (), manner, tools)
-        try:
-            async with asyncio.timeout(self.settings.research_seconds):
-                reply, _ = await self.app.writer.write(chat, apart, asking)
-        except (ModelFailed, TimeoutError) as failure:
-            reply, why = None, _why(failure)
-        else:
-            why = "nothing"
+        reply, why = await self._write(chat, apart, asking, self.settings.research_seconds)
         if reply:
             return replace(reply, answers=question)
         heading, read = self.say(locale, f"stopped.{why}"), asking.evidence.passages[:3]
@@ -89,33 +85,39 @@ class Errands(Assisting):
         why = "no_model"
         if chat := app.chat(request.place):
             own = "\n".join([*(entry.text for entry in skill.entries if entry.is_own), given])
-            following, steps = replace(request, text=own, repeated=True), f"{skill.text}\n{given}"
-            question = await app.reader.read(replace(request, text=steps))
-            question = replace(question, asked=prompt("skill").format(steps=skill.text, given=given or "nothing"))
-            passages = [*request.forwarded, *(self.passage(request, entry, entry.text) for entry in skill.entries)]
-            passages += [p for p in await self.index(request, question) if p.record not in skill.records]
-            # Nobody is there to press a button when a schedule runs it.
-            tools = {n: t for n, t in (await app.tools.offered(request)).items() if not (t.changes and request.alone)}
-            manner = replace(await app.writer.manner(request), rounds=_SKILL_ROUNDS)
-            findings = await app.memory.find(request.scope, question)
-            asking = await app.writer.prompt(following, question, findings, (), passages, manner, tools)
-            try:
-                reply, _ = await app.writer.write(chat, following, asking)
-            except ModelFailed as failure:
-                reply, why = None, _why(failure)
-            else:
-                why = "nothing"
+            following = replace(request, text=own, repeated=True)
+            asking = await self._skill_prompt(request, following, skill, given)
+            reply, why = await self._write(chat, following, asking)
             if reply:
                 return replace(reply, answers=request.text)
         lines = [self.say(locale, f"stopped.{why}"), self.say(locale, "steps", title=title)]
         return Reply("\n".join([*lines, *map(escape, skill.text.splitlines())]), records=skill.records)
 
+    async def _skill_prompt(self, request: Request, following: Request, skill: Page, given: str) -> Prompt:
+        app = self.app
+        question = await app.reader.read(replace(request, text=f"{skill.text}\n{given}"))
+        question = replace(question, asked=prompt("skill").format(steps=skill.text, given=given or "nothing"))
+        passages = [*request.forwarded, *(self.passage(request, entry, entry.text) for entry in skill.entries)]
+        passages += [p for p in await self.index(request, question) if p.record not in skill.records]
+        # Nobody is there to press a button when a schedule runs it.
+        tools = {n: t for n, t in (await app.tools.offered(request)).items() if not (t.changes and request.alone)}
+        manner = replace(await app.writer.manner(request), rounds=_SKILL_ROUNDS)
+        findings = await app.memory.find(request.scope, question)
+        return await app.writer.prompt(following, question, findings, (), passages, manner, tools)
+
+    async def _write(
+        self, chat: Chat, request: Request, asking: Prompt, seconds: float | None = None
+    ) -> tuple[Reply | None, str]:
+        """The model's reply, and the key under `stopped` in the locales that says why if there is none."""
+        try:
+            async with asyncio.timeout(seconds):
+                reply, _ = await self.app.writer.write(chat, request, asking)
+        except TimeoutError:
+            return None, "too_slow"
+        except ModelFailed as failure:
+            return None, "budget" if isinstance(failure, OverBudget) else "failed"
+        return reply, "nothing"
+
 
 async def _nothing() -> Scope:
     return Scope()
-
-
-def _why(failure: Exception) -> str:
-    return (
-        "too_slow" if isinstance(failure, TimeoutError) else "budget" if isinstance(failure, OverBudget) else "failed"
-    )

@@ -34,9 +34,6 @@ class Entry:
     written_at: datetime
     used_at: datetime
 
-    def name(self, locale: str) -> str:
-        return self.title or say(locale, f"choices.{self.kind}")
-
 
 @dataclass(frozen=True)
 class Page:

@@ -65,9 +65,8 @@ class Wiki(Part):
 
     @command(on_message=True)
     async def save_to_notebook(self, request: Request) -> Reply:
-        if not (
-            found := [message for message in await self.app.answerer.read(request, request.quoted) if message.text]
-        ):
+        found = [message for message in await self.app.answerer.read(request, request.quoted) if message.text]
+        if not found:
             raise Refusal(say(request.locale, "no_such_message"))
         [text] = await self.app.reader.with_channel_names(request.scope, [found[0].text[: LONGEST_PAGE - 300]])
         author = say(request.locale, "unknown_author") if found[0].forwarded else found[0].author
