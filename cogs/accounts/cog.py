@@ -8,7 +8,6 @@ from aiohttp import web
 from bot.app import App
 from bot.cog import Cog, Held, action, command, job, page
 from bot.errors import Problem
-from bot.language.locales import moment
 from bot.language.markdown import escape
 from bot.language.secrets import EMAIL
 from bot.models.meter import current_tab
@@ -121,8 +120,7 @@ class Accounts(Cog):
 
     async def _refuse_if_too_soon(self, request: Request) -> None:
         if at := await self._records.not_before(request.person):
-            at = at.astimezone(request.now.tzinfo)
-            raise Refusal(self._text(request, "too_soon", when=f"{moment(request.locale, at)} {at:%Z}"))
+            raise Refusal(self._text(request, "too_soon", when=request.moment(at)))
 
     def _reply(self, request: Request, key: str, **values: object) -> Reply:
         return Reply(self._text(request, key, **values))

@@ -56,9 +56,8 @@ class Pages:
 
     async def callback(self, visit: web.Request) -> web.Response:
         state, service = visit.query.get("state", ""), self._provider.name
-        if visit.cookies.get(_COOKIE) != state or not (
-            who := await self._records.waiting("state", state, using_up=True)
-        ):
+        is_the_same_browser = visit.cookies.get(_COOKIE) == state
+        if not (is_the_same_browser and (who := await self._records.waiting("state", state, using_up=True))):
             return self._expired(visit)
         if not (code := visit.query.get("code")):
             return _page(who.locale, self._say(who.locale, "pages.declined"), 400)
