@@ -93,6 +93,7 @@ class App:
         await self.models.warm_up()
         await self.router.prepare()
         gc.freeze()  # otherwise each full collection walks every imported module, and stalls the event loop
+        gc.collect()  # of nothing; the next would otherwise wait for garbage to reach a quarter of what was frozen
 
     @property
     def backups(self) -> Backups:
