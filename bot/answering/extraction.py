@@ -76,11 +76,8 @@ async def extract(app: "App", scope: Scope, messages: Sequence[Message], tasks: 
         raise ModelFailed("no extraction model is set")
     evidence, replies = Evidence("", app.settings.answer_timezone), {m.id: m.reply_to for m in messages if m.reply_to}
     lines = evidence.add(await show(app.reader, scope, messages), 10**9, Findings(prompts=replies))
-    turns = [
-        {"role": "system", "content": prompt("extract").format(fence=evidence.fence, tasks=tasks)},
-        {"role": "user", "content": evidence.fenced(lines)},
-    ]
-    written = (await app.models.extraction.complete(turns, (), lambda text: None)).text.rpartition("</think>")[2]
+    instructions = prompt("extract").format(fence=evidence.fence, tasks=tasks)
+    written = await app.models.extraction.ask(instructions, evidence.fenced(lines))
     with suppress(ValueError, RecursionError):
         if found := re.search(r"\{.*\}", written, re.DOTALL):  # models like to wrap JSON in a code block
             return Extracted(evidence, json.loads(found[0]))

@@ -48,6 +48,11 @@ class Chat:
         """In dollars, if litellm knows the model's."""
         return self._providers.price(self.name, tokens_in, tokens_out)
 
+    async def ask(self, instructions: str, given: str | list[Json]) -> str:
+        """One reply, with no tools, and without any thinking that came before it. Raises ModelFailed."""
+        turns: list[Json] = [{"role": "system", "content": instructions}, {"role": "user", "content": given}]
+        return (await self.complete(turns, (), lambda text: None)).text.rpartition("</think>")[2]
+
     async def complete(
         self, turns: list[Json], tools: Sequence[Json], so_far: Callable[[str], None], **more: Any
     ) -> Completion:
