@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.access.scope import OPERATOR
+from bot.access.scope import DM, OPERATOR, Person
 from bot.frontends.telegram.html import html
 from bot.language.markdown import escape
 from bot.models.providers import corrections
+from bot.turn import Reply
 from tests.loopback.discord import until
 from tests.loopback.guild import link
 from tests.loopback.llm import prompt_of, repeat_everything
@@ -90,7 +91,7 @@ async def test_a_linked_person_asks_under_their_live_scope(team, discord, telegr
     async def code():
         return re.search(r"/link \w+", (await discord.command(team.ana, "telegram link"))["content"])[0]
 
-    async with running(team.private, **telegram.settings, TELEGRAM_ENROLMENT="open"):
+    async with running(team.private, **telegram.settings, TELEGRAM_ENROLMENT="open") as app:
         assert "zlotys" not in await telegram.text(TOM, "what is the budget?")
         await telegram.text(TOM, "call me Tommy")
         await telegram.text(TOM, "my time zone is Asia/Tokyo")
@@ -118,11 +119,16 @@ async def test_a_linked_person_asks_under_their_live_scope(team, discord, telegr
         database.run("UPDATE schedules SET due_at = now()")
         await until(lambda: not database.column("SELECT 1 FROM schedules"))
         assert "stretch" in telegram.sent[-1]["text"] and len(discord.sent_to(team.ana)) == 1
+        later = await app.unprompted(Person(int(team.ana["id"]), "Ana"), DM, "en")
+        held = await app.archive.messages(later.scope, [int(budget["id"])])
+        note = await app.provenance.derive(held, owner=later.person)
+        await app.platform.deliver(later, Reply("Your note says 900 zlotys", records=(note,)), "")
+        unprompted = telegram.sent[-1]
         team.guild.join(team.ana)
         await discord.command(team.olga, "help")  # is answered after the events before it
         assert "zlotys" not in await telegram.text(TOM, "what is the budget?")
         team.guild.delete(budget)
-        await until(lambda: "withdrew" in answer["text"])
+        await until(lambda: "withdrew" in answer["text"] and "withdrew" in unprompted["text"])
 
         _, buttons = await discord.whole(await discord.command(team.ana, "privacy"))
         await discord.fill_in(team.ana, buttons, "Delete everything", "DELETE")

@@ -75,15 +75,22 @@ class Drafts:
 
     async def finish(self, reply: Reply) -> None:
         self._finishing.set()
+        reply = await self._with_context(reply)
         if self._drafting:
             await self._drafting
         await self._show(reply)
+
+    async def _with_context(self, reply: Reply) -> Reply:
+        """A person's note or file cites no message, yet a post that shows it is withdrawn with those behind it."""
+        behind = await self._app.provenance.behind_personal(self._request.scope, reply.records)
+        return replace(reply, context=tuple(dict.fromkeys((*reply.context, *behind))))
 
     async def _show_drafts(self) -> None:
         while self._draft and not self._finishing.is_set():
             draft, self._draft = self._draft, None
             with suppress(Hidden, Gone, Unavailable, *AWAY):  # the finished reply gets a try of its own
                 await self._caught_up()
+                draft = await self._with_context(draft)
                 if await self._app.may_show(self._request, draft):
                     await self._show(draft)
             with suppress(TimeoutError):

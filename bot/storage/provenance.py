@@ -81,6 +81,12 @@ class Provenance:
         """
         return [message_from(row) for row in await self._db.rows(query, [list(records), scope.sql])]
 
+    async def behind_personal(self, scope: Scope, records: Sequence[int]) -> list[Message]:
+        """The messages behind those of the records that are one person's own, such as a note or a file."""
+        query = "SELECT id FROM derived WHERE id = ANY(%s::bigint[]) AND owner_id IS NOT NULL AND channel_ids <> '{}'"
+        personal = await self._db.column(query, [list(records)]) if records else []
+        return await self.messages_behind(scope, personal) if personal else []
+
     async def when_gone(
         self, messages: Sequence[Message], kind: str, reference: dict[str, Any], instead_of: int | None = None
     ) -> int | None:

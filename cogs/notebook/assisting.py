@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from bot.cog import after, context, toolbox, voice
+from bot.cog import context, toolbox, voice
 from bot.declarations import Tool
 from bot.files import prompt
 from bot.language.markdown import excerpt
@@ -93,14 +93,6 @@ class Assisting(Tasks):
     async def set_task(self, request: Request, task: str, state: State) -> Sequence[Passage]:
         """Complete, dismiss or reopen a task."""
         return self._done(request, await self.move(request, await self.task_called(request, task), state))
-
-    @after
-    async def follow_sources(self, request: Request, reply: Reply) -> Reply:
-        """A post that shows an entry is withdrawn with that entry's messages."""
-        if not (request.place.is_dm and reply.records):
-            return reply
-        behind = await self.book.behind(request, reply.records)
-        return replace(reply, context=tuple(dict.fromkeys([*reply.context, *behind])))
 
     def passage(self, request: Request, entry: Entry, text: str) -> Passage:
         state = self.say(request.locale, f"choices.{entry.state}").lower()

@@ -129,21 +129,12 @@ class Sandbox(Tools):
                 notes.append(self.say(locale, "no_model"))
             elif state.kept and not request.text:  # nothing was asked, so nothing was missed
                 reply = replace(reply, text=self.say(locale, "what_next"))
-        records = reply.records if request.place.is_dm else ()
         if written:
             saved = await self._saved(request, written)
             files, left = attached(locale, [File(draft.path, draft.content) for draft in drafts])
-            notes, records = [*saved.text.splitlines(), *left, *notes], (*records, *saved.records)
-            reply = replace(reply, files=(*(file for file in reply.files if file not in state.sent), *files))
-        of_files = "SELECT derived_id FROM sandbox_files WHERE derived_id = ANY(%s::bigint[])"
-        # As `context`, their messages have the post withdrawn when a file that it shows loses a source.
-        if records and (shown := await self.app.db.column(of_files, [list(records)])):
-            behind = await self.app.provenance.messages_behind(request.scope, shown)
-            reply = replace(
-                reply,
-                sources=tuple(dict.fromkeys((*reply.sources, *behind))),
-                context=tuple(dict.fromkeys((*reply.context, *behind))),
-            )
+            notes = [*saved.text.splitlines(), *left, *notes]
+            unsent = [file for file in reply.files if file not in state.sent]
+            reply = replace(reply, files=(*unsent, *files), records=(*reply.records, *saved.records))
         return replace(reply, text="\n".join([reply.text, *(f"-# {note}" for note in dict.fromkeys(notes))]))
 
     @page("/files/{token}")
