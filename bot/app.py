@@ -30,7 +30,6 @@ from bot.models.chat import Chat
 from bot.models.meter import Meter
 from bot.net.http import Http
 from bot.options import MODEL, Located, Options
-from bot.responding import Handler as Handler
 from bot.responding import Responder
 from bot.settings import Settings
 from bot.storage.archive import Archive

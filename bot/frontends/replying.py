@@ -1,7 +1,6 @@
 """What the front ends share: a call to make, drafts to show, and replies to finish before stopping."""
 
 import asyncio
-import logging
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
@@ -10,15 +9,14 @@ from functools import partial
 from typing import Any
 
 from bot.access.scope import Place
-from bot.app import App, Handler
+from bot.app import App
 from bot.contracts import Gone, Hidden, Unavailable
 from bot.declarations import Action, Command, Guarded
 from bot.language.locales import say
 from bot.language.secrets import must_be_withheld
+from bot.responding import Handler, apology
 from bot.storage.database import AWAY
 from bot.turn import Passage, Reply, Request
-
-log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_EDITS = 1.0
 _SECONDS_FOR_MEMBERS = 5
@@ -125,8 +123,7 @@ class Replies:
         try:
             yield
         except AWAY as error:
-            log.warning("A request was turned away by the database: %s", error)
-            await apologise(say(locale, "database_away"))
+            await apologise(apology(locale, error))
         finally:
             self._tasks.discard(task)
 

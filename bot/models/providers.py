@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import time
 import warnings
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -18,6 +17,7 @@ from bot import metrics
 from bot.errors import Problem
 from bot.models.meter import Bill, Exhausted, Meter
 from bot.options import Option, Options
+from bot.pace import Pace
 from bot.settings import Settings
 
 
@@ -84,7 +84,7 @@ class Providers:
         logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
         self._litellm: Any = litellm
         self._settings, self._meter, self._chosen = settings, meter, options
-        self._next_call = 0.0
+        self._pace = Pace(settings.llm_requests_per_minute / 60, burst_seconds=10)
         self._named = [model for model in settings.models if not model.startswith("sentence-transformers/")]
         for model in self._named:
             self._options(model)
@@ -98,7 +98,7 @@ class Providers:
         options = {**self._options(model), "timeout": seconds, "max_retries": 0}
         try:
             async with self._meter.spending(model, cost(most_in, most_out)) as bill, asyncio.timeout(seconds):
-                await self._pace(seconds)
+                await self._pace.turn(seconds)
                 call = Call(self._litellm, options, bill, cost)
                 try:
                     yield call
@@ -115,7 +115,7 @@ class Providers:
             # A provider's own words are left out, as they can repeat the prompt.
             status = getattr(error, "status_code", 0)
             failure = Rejected if status in (400, 401, 403, 404, 413, 422) else ModelFailed
-            raise failure(f"{model}: {type(error).__name__}{f' ({status})' * bool(status)}") from None
+            raise failure(f"{model}: {type(error).__name__}" + (f" ({status})" if status else "")) from None
 
     def abilities(self, model: str) -> Abilities:
         known = self._known(model)
@@ -138,15 +138,6 @@ class Providers:
 
     def _known(self, model: str) -> dict[str, Any]:
         return self._litellm.model_cost.get(model) or self._litellm.model_cost.get(model.partition("/")[2]) or {}
-
-    async def _pace(self, patience: float) -> None:
-        """Spreads calls evenly, after a burst of ten seconds' worth."""
-        now = time.monotonic()
-        turn = max(self._next_call, now - 10)
-        if turn - now > patience:
-            raise TimeoutError
-        self._next_call = turn + 60 / self._settings.llm_requests_per_minute
-        await asyncio.sleep(turn - now)
 
     def _options(self, model: str) -> dict[str, Any]:
         settings = self._settings

@@ -1,14 +1,12 @@
 """Turns mentions, DMs, commands and button presses into requests, and posts the replies."""
 
 import asyncio
-import logging
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 
 from bot.access.directory import Raw
-from bot.access.scope import Person, Place, Scope
+from bot.access.scope import Person, Place
 from bot.app import App
 from bot.contracts import Gone, Hidden, Platform, Unavailable
 from bot.frontends.discord import translate
@@ -19,8 +17,6 @@ from bot.frontends.replying import Call, Replies, passed_on
 from bot.language.locales import locale_of, nearest
 from bot.messages import Kind
 from bot.turn import Request
-
-log = logging.getLogger(__name__)
 
 
 class Conversations:
@@ -79,9 +75,8 @@ class Conversations:
     async def _request_in(self, interaction: Raw, private: bool, text: str) -> Request:
         server_id = int(interaction["guild_id"]) if interaction.get("guild_id") else None
         in_own_dm = server_id is None and interaction.get("context", 1) == 1
-        place = Place(
-            server_id, int(interaction.get("channel_id") or interaction["channel"]["id"]), private or in_own_dm
-        )
+        channel_id = int(interaction.get("channel_id") or interaction["channel"]["id"])
+        place = Place(server_id, channel_id, private or in_own_dm)
         details, server = interaction["data"], self._app.directory.servers.get(server_id or 0)
         users = (details.get("resolved") or {}).get("users") or {}
         return replace(
@@ -95,12 +90,7 @@ class Conversations:
         directory = self._app.directory
         person = Person(int(user["id"]), translate.names_of(user, directory.servers.get(place.server_id or 0))[0])
         await self._learn(place)
-
-        async def rescope() -> Scope:
-            return await self._app.scope(person, place)
-
-        now = datetime.now(self._app.settings.answer_timezone)
-        return Request(person, place, await rescope(), rescope, locale_of(text, nearest(locale)), now, text)
+        return await self._app.request(person, place, locale_of(text, nearest(locale)), text)
 
     async def _learn(self, place: Place) -> None:
         """Finds out who is in a room. What cannot be found out leaves the scope empty."""

@@ -1,8 +1,6 @@
 """What cogs may ask of Discord."""
 
-import asyncio
 import secrets
-import time
 from functools import partial
 from typing import Any
 
@@ -17,6 +15,7 @@ from bot.frontends.discord.posts import InChannel, Posts, quiet
 from bot.frontends.replying import Deliveries
 from bot.language.locales import DEFAULT
 from bot.messages import Attachment, Kind, Message
+from bot.pace import Pace
 from bot.turn import Reply, Request
 
 _MOST_TAGS = 5
@@ -29,7 +28,7 @@ class DiscordPlatform:
     def __init__(self, connection: Connection, app: App, posts: Posts) -> None:
         self._connection, self._directory, self._posts = connection, app.directory, posts
         self._app, self._cdn_url = app, str(app.settings.discord_cdn_url)
-        self._next_read, self._deliveries = 0.0, Deliveries()
+        self._reads, self._deliveries = Pace(_READS_A_SECOND, burst_seconds=0.3), Deliveries()
 
     async def history(self, channel_id: int, before: int | None) -> list[Message]:
         query = {"limit": PAGE, **({"before": before} if before else {})}
@@ -57,10 +56,10 @@ class DiscordPlatform:
             await self._list_members(server, channel_id)
 
     async def list_archived_threads(self, channel_id: int, *, private: bool) -> None:
-        server, path = self._server(channel_id), "/channels/{channel_id}/threads/archived/public"
+        server = self._server(channel_id)
         joined_only = private and not server.can(server.bot_id, MANAGE_THREADS, channel_id)
-        if private:
-            path = "/channels/{channel_id}" + "/users/@me" * joined_only + "/threads/archived/private"
+        owner = "/channels/{channel_id}/users/@me" if joined_only else "/channels/{channel_id}"
+        path = f"{owner}/threads/archived/{'private' if private else 'public'}"
         query: Raw = {"limit": PAGE}
         while True:
             page = await self._read(path, channel_id, query)
@@ -153,10 +152,7 @@ class DiscordPlatform:
                 return
 
     async def _read(self, path: str, channel_id: int, query: Raw | None = None, **ids: Any) -> Any:
-        now = time.monotonic()
-        turn = max(self._next_read, now - 0.3)
-        self._next_read = turn + 1 / _READS_A_SECOND
-        await asyncio.sleep(turn - now)
+        await self._reads.turn()
         return await self._connection.call("GET", path, query=query, channel_id=channel_id, **ids)
 
     def _server(self, channel_id: int) -> Server:

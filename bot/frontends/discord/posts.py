@@ -12,6 +12,7 @@ from bot.frontends.inbox import Inbox
 from bot.frontends.replying import Drafts
 from bot.language.locales import nearest, say
 from bot.language.markdown import split
+from bot.recent import Recent
 from bot.turn import Button, Reply, Request
 
 SUPPRESS_EMBEDS = 1 << 2
@@ -154,7 +155,7 @@ class Posts:
 
     def __init__(self, app: App, connection: Connection, inbox: Inbox) -> None:
         self._app, self._connection, self._inbox = app, connection, inbox
-        self._answers: dict[int, list[int]] = {}  # the messages that answer each recent request
+        self._answers = Recent[int, list[int]](_ANSWERS_KNOWN)  # the messages that answer each recent request
 
     def start(self, request: Request, destination: Destination, *, lasting_in: int | None) -> Drafts:
         """`lasting_in` is the channel in which it will stay, unless it is ephemeral."""
@@ -175,9 +176,7 @@ class Posts:
         await self._app.provenance.clean_up(_WITHDRAWAL, self._withdraw)
 
     async def _supersede(self, channel_id: int, request_id: int, message_ids: list[int]) -> None:
-        before, self._answers[request_id] = self._answers.pop(request_id, []), message_ids
-        if len(self._answers) > _ANSWERS_KNOWN:
-            del self._answers[next(iter(self._answers))]
+        before, self._answers[request_id] = self._answers.get(request_id, []), message_ids
         for message_id in set(before) - set(message_ids):
             with suppress(Refused):  # someone has deleted it already
                 await InChannel(self._connection, channel_id, "").change("DELETE", message_id)

@@ -100,29 +100,20 @@ class Conversations:
             await call(press.answer)
         request = await self._request(user, first_id_at(datetime.now(UTC)), "")
         name, argument = self._posts.pressed(press.data or "")
-        action = self._app.declared.actions.get(name)
-        # A client can send any data, so it must be that of a button which the bot put on this very message.
-        markup = press.message.reply_markup if isinstance(press.message, telegram.Message) else None
-        offered = [button.callback_data for row in markup.inline_keyboard for button in row] if markup else []
-        is_real = action and press.data in offered
-        asked = (
-            Call.action(action, argument, "", was_private=True)
-            if action and is_real
-            else Call.saying("unknown_command")
-        )
+        action = self._app.declared.actions.get(name) if _is_on_its_message(press) else None
+        asked = Call.action(action, argument, "", was_private=True) if action else Call.saying("unknown_command")
         try:
             self._check_suspension(request, asked, await self._is_suspended(user, request))
         except Refusal as refusal:
             await self._posts.start(request, user.id).finish(Reply(str(refusal)))
             return
-        if action and is_real and action.form:
+        if action and action.form:
             text = "\n".join(action.form_text(request.locale, part) for part in ("title", "label"))
             sent = await call(partial(user.send_message, text, reply_markup=telegram.ForceReply()))
             self._forms[user.id] = sent.message_id, action, argument
         else:
-            await self._reply(
-                user, request, asked, press.message.message_id if press.message and asked.replaces else None
-            )
+            instead_of = press.message.message_id if press.message and asked.replaces else None
+            await self._reply(user, request, asked, instead_of)
 
     async def _reply(self, user: telegram.User, request: Request, asked: Call, instead_of: int | None = None) -> None:
         post = self._posts.start(request, user.id, instead_of)
@@ -149,5 +140,10 @@ class Conversations:
         place, locale = Place(None, -user.id, private=True), locale_of(text, nearest(user.language_code or ""))
         if person.id > 0:
             await self._replies.settled(place)
-        rescope, now = partial(self._app.scope, person, place), datetime.now(self._app.settings.answer_timezone)
-        return Request(person, place, await rescope(), rescope, locale, now, text, request_id)
+        return replace(await self._app.request(person, place, locale, text), id=request_id)
+
+
+def _is_on_its_message(press: telegram.CallbackQuery) -> bool:
+    """A client can send any data, so it must be that of a button which the bot put on this very message."""
+    markup = press.message.reply_markup if isinstance(press.message, telegram.Message) else None
+    return markup is not None and any(key.callback_data == press.data for row in markup.inline_keyboard for key in row)

@@ -1,7 +1,6 @@
 """Shows a reply in Telegram: split to fit, edited as it grows, and withdrawn if it loses a source."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -18,6 +17,7 @@ from bot.frontends.telegram.html import html
 from bot.language.locales import say
 from bot.language.markdown import escape, split
 from bot.messages import digest
+from bot.recent import Recent
 from bot.turn import Button, Reply, Request
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ async def call(method: Callable[[], Awaitable[T]]) -> T:
 class Posts:
     def __init__(self, app: App, bot: telegram.Bot, caught_up: Callable[[], Awaitable[None]]) -> None:
         self._app, self._bot, self._caught_up = app, bot, caught_up
-        self._long_buttons: OrderedDict[str, str] = OrderedDict()
+        self._long_buttons = Recent[str, str](_MOST_LONG_BUTTONS)
 
     def start(self, request: Request, chat_id: int, instead_of: int | None = None) -> Drafts:
         parts: list[tuple[int, Any]] = [(instead_of, None)] if instead_of else []
@@ -90,9 +90,8 @@ class Posts:
     async def _show(self, chat_id: int, parts: list[tuple[int, Any]], bodies: list[dict[str, Any]]) -> None:
         for position, body in enumerate(bodies):
             if position == len(parts):
-                parts.append(
-                    ((await call(partial(self._bot.send_message, chat_id, **body, **_QUIET))).message_id, body)
-                )
+                sent = await call(partial(self._bot.send_message, chat_id, **body, **_QUIET))
+                parts.append((sent.message_id, body))
             elif body != parts[position][1]:
                 with suppress(Gone):  # as when it would read the same
                     await self._edit(chat_id, parts[position][0], **body)
@@ -107,8 +106,6 @@ class Posts:
         data = whole = f"{button.action}:{button.argument}"
         if len(whole.encode()) > _BUTTON_BYTES:  # such a one lasts until a restart
             self._long_buttons[data := f"{digest(whole):x}"] = whole
-            if len(self._long_buttons) > _MOST_LONG_BUTTONS:
-                self._long_buttons.popitem(last=False)
         return InlineKeyboardButton(button.label, callback_data=data)
 
     async def _withdraw(self, where: dict[str, Any]) -> None:
