@@ -122,9 +122,8 @@ class Backups:
             async with self._db.transaction():
                 await self._db.run("LOCK ledger IN SHARE MODE")
                 await holder.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
-                [(snapshot, at)] = await (
-                    await holder.execute("SELECT pg_export_snapshot(), clock_timestamp()")
-                ).fetchall()
+                exported = await holder.execute("SELECT pg_export_snapshot(), clock_timestamp()")
+                [(snapshot, at)] = await exported.fetchall()
             yield snapshot, at.astimezone(UTC)
 
     async def _dump(self, snapshot: str, heading: bytes, path: Path) -> None:
@@ -189,7 +188,8 @@ def start(program: str, conninfo: str | None, *arguments: str, **pipes: Any) -> 
     environment = {name: value for name, value in os.environ.items() if name.startswith("PG") or name == "HOME"}
     environment |= {"PGPASSWORD": details.pop("password")} if "password" in details else {}
     target = make_conninfo(**details).replace("/proc/self/", f"/proc/{os.getpid()}/")
-    command = [str(postgres_programs() / program), *[f"--dbname={target}"] * bool(conninfo), *arguments]
+    database = [f"--dbname={target}"] if conninfo else []
+    command = [str(postgres_programs() / program), *database, *arguments]
     return subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, **pipes)
 
 

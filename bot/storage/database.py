@@ -92,6 +92,29 @@ async def open_database(
     settings: Settings, schema: str | None = None, *, restoring: bool = False
 ) -> AsyncIterator[Database]:
     """Connects and migrates. A `schema` keeps a second archive, such as the sample, apart from the real one."""
+    async with AsyncExitStack() as stack:
+        server = None
+        if settings.database_url:
+            conninfo = settings.database_url.get_secret_value()
+        else:
+            server = EmbeddedPostgres(settings.data_dir)
+            conninfo = await asyncio.to_thread(server.join)
+            stack.push_async_callback(asyncio.to_thread, server.leave)
+        async with await _connect(conninfo) as connection:
+            if not restoring:
+                await _refuse_half_restored(connection)
+            await migrate(connection, schema)
+        yield Database(await stack.enter_async_context(_pool(conninfo, schema, server)), conninfo)
+
+
+async def _refuse_half_restored(connection: Connection) -> None:
+    marked = await connection.execute("SELECT to_regclass(%s) IS NOT NULL", [f"public.{RESTORING}"])
+    if await marked.fetchone() == (True,):
+        raise Problem("A restore was cut short before it had repeated the deletions. Run `earshot restore` again.")
+
+
+def _pool(conninfo: str, schema: str | None, server: EmbeddedPostgres | None) -> AsyncConnectionPool[Connection]:
+    """Yet to be opened. It starts the `server` again if that dies."""
 
     async def configure(connection: Connection) -> None:
         await connection.execute("SET jit = off; SET TIME ZONE 'UTC'")
@@ -115,34 +138,19 @@ async def open_database(
             await asyncio.sleep(_SECONDS_BETWEEN_STARTS)
         await pool.check()  # which starts connecting again
 
-    async with AsyncExitStack() as stack:
-        server = None
-        if settings.database_url:
-            conninfo = settings.database_url.get_secret_value()
-        else:
-            server = EmbeddedPostgres(settings.data_dir)
-            conninfo = await asyncio.to_thread(server.join)
-            stack.push_async_callback(asyncio.to_thread, server.leave)
-        async with await _connect(conninfo) as connection:
-            marked = await connection.execute("SELECT to_regclass(%s) IS NOT NULL", [f"public.{RESTORING}"])
-            if await marked.fetchone() == (True,) and not restoring:
-                raise Problem(
-                    "A restore was cut short before it had repeated the deletions. Run `earshot restore` again."
-                )
-            await migrate(connection, schema)
-        pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
-            conninfo,
-            # Never prepared: the right plan depends on how much of the archive a scope holds.
-            kwargs={"autocommit": True, "prepare_threshold": None},
-            min_size=2,
-            max_size=12,
-            configure=configure,
-            check=check,
-            reconnect_timeout=0.5,  # by itself, the pool would come to wait minutes between tries
-            reconnect_failed=revive,
-            open=False,
-        )
-        yield Database(await stack.enter_async_context(pool), conninfo)
+    pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
+        conninfo,
+        # Never prepared: the right plan depends on how much of the archive a scope holds.
+        kwargs={"autocommit": True, "prepare_threshold": None},
+        min_size=2,
+        max_size=12,
+        configure=configure,
+        check=check,
+        reconnect_timeout=0.5,  # by itself, the pool would come to wait minutes between tries
+        reconnect_failed=revive,
+        open=False,
+    )
+    return pool
 
 
 async def _connect(conninfo: str) -> Connection:

@@ -27,6 +27,7 @@ ACCOUNT = "earshot-db"  # Postgres refuses to run as root
 _NOT_YET = "the database system is"  # starting up, in recovery mode, and so on
 _LEAST_SPACE = 64 << 20
 _MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20  # megabytes
+_INITDB = "-U earshot -E UTF8 --no-locale --auth-local=trust --auth-host=reject"
 _OPTIONS = {
     "listen_addresses": "",
     "fsync": "on",
@@ -113,31 +114,14 @@ class EmbeddedPostgres:
             }
             if not cluster.is_dir():
                 shutil.rmtree(self._folder / "new", ignore_errors=True)
-                initdb: list[str | Path] = [
-                    programs / "initdb",
-                    "-D",
-                    self._path / "new",
-                    "-U",
-                    "earshot",
-                    "-E",
-                    "UTF8",
-                    "--no-locale",
-                ]
-                if subprocess.run([*initdb, "--auth-local=trust", "--auth-host=reject"], **how).returncode:
+                if subprocess.run([programs / "initdb", "-D", self._path / "new", *_INITDB.split()], **how).returncode:
                     raise self._failure(self._cause(earlier))
                 (self._folder / "new").rename(cluster)
             for stale in (cluster / "postmaster.pid", self._folder / ".s.PGSQL.5432.lock"):
                 stale.unlink(missing_ok=True)
             options = [f"--{name}={value}" for name, value in _OPTIONS.items()]
-            command: list[str | Path] = [
-                programs / "postgres",
-                "-D",
-                self._path / "data",
-                "-k",
-                f'"{self._path}"',
-                *options,
-            ]
-            child = self._child = subprocess.Popen(command, **how)
+            where = ["-D", str(self._path / "data"), "-k", f'"{self._path}"']
+            child = self._child = subprocess.Popen([programs / "postgres", *where, *options], **how)
         while not self._answers():
             if child.poll() is not None:
                 raise self._failure(self._cause(earlier))
