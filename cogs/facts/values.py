@@ -7,12 +7,10 @@ from datetime import date
 from enum import StrEnum
 from functools import cache
 
-import base58
-import bech32m
 from babel import Locale
 from babel.numbers import list_currencies
-from eth_hash.auto import keccak
 
+from bot.finance.addresses import bitcoin_address, ethereum_address
 from bot.language.locales import DEFAULT, LOCALES, Texts
 from bot.language.periods import months
 from bot.language.secrets import EMAIL, PHONE
@@ -132,25 +130,6 @@ def _currencies() -> dict[str, str]:
     return names
 
 
-def _ethereum(address: str) -> str | None:
-    """EIP-55 keeps its checksum in the capitals, so an address in one case has none to check."""
-    if not re.fullmatch(r"0x[0-9a-fA-F]{40}", address):
-        return None
-    digits, lower = address[2:], address[2:].lower()
-    checked = "".join(c.upper() if h >= "8" else c for c, h in zip(lower, keccak(lower.encode()).hex(), strict=False))
-    return f"0x{checked}" if digits in (checked, lower, digits.upper()) else None
-
-
-def _bitcoin(address: str) -> str | None:
-    with suppress(ValueError):
-        if address.lower().startswith("bc1"):
-            bech32m.decode("bc", address)
-            return address.lower()
-        payload = base58.b58decode_check(address)
-        return address if len(payload) == 21 and payload[0] in (0, 5) else None
-    return None
-
-
 _PARSERS: dict[Kind, Callable[[str], str | None]] = {
     Kind.FULL_NAME: _name,
     Kind.PREFERRED_NAME: _name,
@@ -160,6 +139,6 @@ _PARSERS: dict[Kind, Callable[[str], str | None]] = {
     Kind.LANGUAGE: _language,
     Kind.TIME_ZONE: _zone,
     Kind.CURRENCY: _currency,
-    Kind.ETHEREUM: _ethereum,
-    Kind.BITCOIN: _bitcoin,
+    Kind.ETHEREUM: ethereum_address,
+    Kind.BITCOIN: bitcoin_address,
 }

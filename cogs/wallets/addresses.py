@@ -5,13 +5,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
-import base58
-import bech32m
-from eth_hash.auto import keccak
-
 from bot.access.scope import Person
 from bot.app import App
 from bot.contracts import Profile
+from bot.finance.addresses import bitcoin_address, ethereum_address
 from bot.language.locales import Texts
 from bot.language.secrets import WALLET
 from bot.language.terms import fold
@@ -30,24 +27,9 @@ class Chosen:
     named: bool  # they may be shown here
 
 
-def checksummed(address: str) -> str:
-    """With EIP-55's capitals, if it is Ethereum's."""
-    if not address.startswith("0x"):
-        return address
-    marks = keccak(address[2:].lower().encode()).hex()
-    return "0x" + "".join(c.upper() if mark >= "8" else c for c, mark in zip(address[2:].lower(), marks, strict=False))
-
-
 def valid(typed: str) -> str | None:
     """As this cog keeps it."""
-    if typed.startswith("0x"):
-        is_sound = typed in (typed.lower(), "0x" + typed[2:].upper(), checksummed(typed))
-        return typed.lower() if is_sound and re.fullmatch(r"0x[0-9a-fA-F]{40}", typed) else None
-    with suppress(ValueError):
-        if typed[:3].lower() == "bc1":
-            return typed.lower() if bech32m.decode("bc", typed) else None
-        return typed if re.fullmatch(rb"[\0\5].{20}", base58.b58decode_check(typed), re.DOTALL) else None
-    return None
+    return typed.lower() if ethereum_address(typed) else bitcoin_address(typed)
 
 
 def typed_in(text: str) -> list[str | None]:
@@ -64,7 +46,7 @@ class Addresses:
 
     async def meant_by(self, request: Request) -> Chosen:
         """Raises Refusal."""
-        locale, in_dm = request.locale, request.place.server_id is None and request.place.private
+        locale, in_dm = request.locale, request.place.is_dm
         if typed := typed_in(request.text):
             if None in typed or len(typed) > MOST_TYPED:
                 raise Refusal(say(locale, "invalid" if None in typed else "too_many", count=MOST_TYPED))

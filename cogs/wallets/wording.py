@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 
+from bot.finance.addresses import checksummed
 from bot.finance.contracts import Stale
 from bot.finance.writing import from_outside, health_factor, money, quantity
 from bot.language.locales import listing, moment
 from bot.net.http import CouldNotRead
 from bot.turn import File, Reply, Request, could_not_read
 from cogs.wallets.activity import Activity, Entry
-from cogs.wallets.addresses import Chosen, checksummed, say
+from cogs.wallets.addresses import Chosen, say
 from cogs.wallets.holdings import Amount, Holdings, Loans, Position, Total
 
 PARTS = ("balances", "positions", "loans")
@@ -140,7 +141,7 @@ class Wording:
             yield self._say("no_debt")
 
     def _entry(self, entry: Entry) -> str:
-        in_dm = self.request.place.server_id is None and self.request.place.private
+        in_dm = self.request.place.is_dm
         other = (
             f"`{checksummed(entry.other)}`"
             if in_dm and entry.other
