@@ -18,8 +18,11 @@ class Coverage:
     growing: bool
     messages: int = 0
     since: datetime | None = None  # its oldest message
-    complete: bool = True
-    read_back_to: datetime | None = None  # while it is not complete
+    read_back_to: datetime | None = None  # while there is more of its history to read
+
+    @property
+    def complete(self) -> bool:
+        return self.read_back_to is None
 
 
 async def coverage(app: App, scope: Scope, rules: Rules) -> list[Coverage]:
@@ -48,7 +51,6 @@ async def coverage(app: App, scope: Scope, rules: Rules) -> list[Coverage]:
         entry.growing |= growing
         entry.since = min(filter(None, (entry.since, since)), default=None)
         if growing and oldest != 0:
-            entry.complete = False
             reached = time_of(oldest) if oldest else datetime.now(app.settings.answer_timezone)
             entry.read_back_to = max(entry.read_back_to or reached, reached)
     return sorted(found.values(), key=lambda entry: (-entry.messages, entry.name))

@@ -11,38 +11,56 @@ from bot.language.locales import say as core
 from bot.messages import Channel, Kind
 from bot.turn import Request
 from cogs.corpus.choices import Rules
-from cogs.corpus.coverage import coverage
+from cogs.corpus.coverage import Coverage, coverage
+
+_MOST_BEHIND = 10  # channels that are named as still being read
 
 
 async def checks(app: App, rules: Rules, say: Texts, locale: str, admin: Request | None) -> list[Check]:
+    """For an admin's server, as far as they may see it, or with no admin for the operator."""
     servers = [s for s in app.directory.servers.values() if admin is None or s.id == admin.place.server_id]
     chosen = [(server, channel) for server in servers for channel in _chosen(server, rules, admin)]
-    found = []
+    found = list(_permissions(chosen, say, locale, name_servers=admin is None))
+    if admin is None and servers:
+        found += [Check(False, say(locale, "checks.unseen", channel=id_)) for id_ in await _unseen(app, rules)]
+    readable = {channel.id for server, channel in chosen if server.can_read(server.bot_id, channel.id)}
+    scope = admin.scope if admin else Scope((await app.archive.everything()).channels | readable)
+    return [*found, *_progress(await coverage(app, scope, rules), say, locale)]
+
+
+def _permissions(
+    chosen: list[tuple[Server, Channel]], say: Texts, locale: str, *, name_servers: bool
+) -> Iterator[Check]:
+    permitted = 0
     for server, channel in chosen:
         if lacking := [core(locale, f"permissions.{permission}") for permission in _lacking(server, channel)]:
-            where = f"#{channel.name or channel.id}" + f" ({server.life.name})" * (admin is None)
-            found.append(Check(False, say(locale, "checks.lacks", channel=where, permissions=listing(locale, lacking))))
-    if len(chosen) > len(found):
-        found.append(Check(True, say(locale, "checks.permitted", count=len(chosen) - len(found))))
-    everything = await app.archive.everything()
-    if admin is None and servers:  # Discord does not list a channel that is hidden from the bot
-        held = await app.archive.channels(everything)
-        for channel_id in (id_ for id_, choice in rules.choices.items() if choice.archived):
-            if not (app.directory.channel(channel_id) or (channel_id in held and held[channel_id].kind.is_thread)):
-                found.append(Check(False, say(locale, "checks.unseen", channel=channel_id)))
-    readable = {channel.id for server, channel in chosen if server.can_read(server.bot_id, channel.id)}
-    covered = await coverage(app, admin.scope if admin else Scope(everything.channels | readable), rules)
-    for behind in [entry for entry in covered if not entry.complete][:10]:
-        assert behind.read_back_to
-        name = behind.name.replace("\\", "")
-        found.append(
-            Check(True, say(locale, "checks.reading", channel=name, date=day(locale, behind.read_back_to.date())))
-        )
-    figures = {"messages": sum(c.messages for c in covered), "complete": sum(c.complete for c in covered)}
-    return [
-        *found,
-        Check(bool(covered), say(locale, "checks.archive" if covered else "checks.empty", all=len(covered), **figures)),
-    ]
+            where = f"#{channel.name or channel.id}" + (f" ({server.life.name})" if name_servers else "")
+            yield Check(False, say(locale, "checks.lacks", channel=where, permissions=listing(locale, lacking)))
+        else:
+            permitted += 1
+    if permitted:
+        yield Check(True, say(locale, "checks.permitted", count=permitted))
+
+
+async def _unseen(app: App, rules: Rules) -> list[int]:
+    """Chosen, and not listed by Discord: hidden from the bot, unless it is a thread that has been archived."""
+    held = await app.archive.channels(await app.archive.everything())
+    threads = {id_ for id_, channel in held.items() if channel.kind.is_thread}
+    chosen = [id_ for id_, choice in rules.choices.items() if choice.archived]
+    return [id_ for id_ in chosen if app.directory.channel(id_) is None and id_ not in threads]
+
+
+def _progress(covered: list[Coverage], say: Texts, locale: str) -> Iterator[Check]:
+    behind = [(entry.name, entry.read_back_to) for entry in covered if entry.read_back_to]
+    for name, reached in behind[:_MOST_BEHIND]:
+        plain = name.replace("\\", "")  # a check is not Markdown
+        yield Check(True, say(locale, "checks.reading", channel=plain, date=day(locale, reached.date())))
+    figures = {
+        "all": len(covered),
+        "complete": len(covered) - len(behind),
+        "messages": sum(c.messages for c in covered),
+    }
+    yield Check(bool(covered), say(locale, "checks.archive" if covered else "checks.empty", **figures))
 
 
 def _chosen(server: Server, rules: Rules, admin: Request | None) -> Iterator[Channel]:

@@ -28,8 +28,8 @@ class Held(NamedTuple):
 
 class Watch:
     def __init__(self, app: App, choices: Choices, managing: Managing, sweep: Sweep, say: Texts) -> None:
-        self._managing = managing
-        self._app, self._db, self._choices, self._sweep, self._say = app, app.db, choices, sweep, say
+        self._app, self._db, self._say = app, app.db, say
+        self._choices, self._managing, self._sweep = choices, managing, sweep
         self._due: dict[AccessChanged, None] = {}
         self._later: list[AccessChanged] = []  # Discord could not be asked
         self._rules = Rules({})
@@ -92,9 +92,10 @@ class Watch:
 
         for channel in await follow_unseen():
             await self._list_threads(platform, server, channel)
-        for channel_id, known in held.items() if change.after_gap else ():
-            if channel_id not in server.channels and change.channel_id in (None, channel_id, known.parent_id):
-                await self._look_for(platform, server, channel_id, known)
+        if change.after_gap:
+            for channel_id, known in held.items():
+                if channel_id not in server.channels and change.channel_id in (None, channel_id, known.parent_id):
+                    await self._look_for(platform, server, channel_id, known)
         await follow_unseen()
 
     async def _held(self, server: Server) -> dict[int, Held]:
@@ -133,6 +134,10 @@ class Watch:
         choice = Choice(growing, self._rules.choice(channel.id, server.channels).private_threads)
         if held and held.started and self._followed.get(channel.id) == choice and not after_gap:
             return False
+        await self._start(channel, choice)
+        return True
+
+    async def _start(self, channel: Channel, choice: Choice) -> None:
         async with self._choices.holding(channel.id) as still_growing:
             if still_growing:
                 await self._app.archive.put_channels([channel], live=True)
@@ -142,9 +147,8 @@ class Watch:
                 [channel.id],
             )
         if channel.kind.has_messages:
-            await self._sweep.start(channel.id, growing=growing)
+            await self._sweep.start(channel.id, growing=choice.archived)
         self._followed[channel.id] = choice
-        return True
 
     async def _list_threads(self, platform: Platform, server: Server, channel: Channel) -> None:
         choice = self._rules.choice(channel.id, server.channels)
@@ -177,7 +181,9 @@ class Watch:
     async def _find_configured(self, platform: Platform) -> None:
         """INDEXED_CHANNEL_IDS may name an archived thread, or hold a mistake."""
         directory = self._app.directory
-        for channel_id in list(self._unheard_of) if directory.has_every_server else ():
+        if not directory.has_every_server:
+            return
+        for channel_id in list(self._unheard_of):
             if directory.channel(channel_id) is None:
                 with suppress(Hidden, Gone, Unavailable):
                     await platform.look_up(channel_id)
@@ -185,7 +191,9 @@ class Watch:
                     self.notice(AccessChanged(server.id, channel_id))
             self._unheard_of.remove(channel_id)
             server = directory.server_of(channel_id)
-            if not (server.can_read(server.bot_id, channel_id) if server else not directory.shards.are_all):
+            # One that is unknown here may be on a server of another process's.
+            is_amiss = not server.can_read(server.bot_id, channel_id) if server else directory.shards.are_all
+            if is_amiss:
                 log.warning(
                     "INDEXED_CHANNEL_IDS has %d, which the bot cannot read. Check the id, and that the bot has "
                     "View Channel and Read Message History there.",

@@ -121,8 +121,6 @@ def _prompt(at: int, messages: list[Message], position: dict[int, int], before: 
             if question == nowhere and step < 3 and asks[earlier] and recent:
                 question = earlier
         earlier = before[earlier]
-    return (
-        question
-        if question != nowhere or message.id == message.channel_id
-        else position.get(message.channel_id, nowhere)
-    )
+    if question != nowhere or message.id == message.channel_id:
+        return question
+    return position.get(message.channel_id, nowhere)  # what began its thread, if it is in one

@@ -158,7 +158,7 @@ def _of_meaning(pool: Pool, talk: Talk, vector: Floats | None, chars: Column) ->
     def beside(steps: list[tuple[Positions, Column]]) -> Floats:
         return sum((weighted[positions] * near.astype(np.float32)[:, None] for positions, near in steps), weighted[:-1])
 
-    own = standard(pool.vectors)
+    own, neighbours = standard(pool.vectors), talk.earlier[:2] + talk.later[:2]
     close = np.maximum(own, 0)
     typical = pool.vectors @ pool.vectors[embedded].mean(axis=0)
     return {
@@ -166,10 +166,9 @@ def _of_meaning(pool: Pool, talk: Talk, vector: Floats | None, chars: Column) ->
         "meaning_prompt": at(close, pool.prompt),
         "meaning_previous": at(own, pool.before) * talk.earlier[0][1],
         "meaning_with_previous": standard(beside(talk.earlier[:1])),
-        "meaning_with_neighbours": standard(beside(talk.earlier[:2] + talk.later[:2])),
+        "meaning_with_neighbours": standard(beside(neighbours)),
         "meaning_earlier": talk.best(close, talk.earlier, 0.9),
-        "meaning_of_neighbours": sum(at(own, p) * near for p, near in talk.earlier[:2] + talk.later[:2])
-        / np.full(1, 4),
+        "meaning_of_neighbours": np.mean([at(own, positions) * near for positions, near in neighbours], axis=0),
         "typical": np.where(embedded, (typical - typical[embedded].mean()) / max(typical[embedded].std(), 0.02), 0),
     }
 

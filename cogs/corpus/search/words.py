@@ -121,8 +121,10 @@ def best_of(terms: list[Term], count: int) -> list[int]:
     ids, gains = ids[order], gains[order]
     starts = np.flatnonzero(np.diff(ids, prepend=-1))
     scores = np.add.reduceat(gains, starts)
-    enough = np.flatnonzero(scores >= np.partition(scores, -min(count, len(scores)))[-min(count, len(scores))])
-    return [int(id_) for id_ in ids[starts[enough[scores[enough].argsort(kind="stable")[::-1][:count]]]]]
+    last = -min(count, len(scores))
+    enough = np.flatnonzero(scores >= np.partition(scores, last)[last])  # so that only these need sorting
+    best = enough[scores[enough].argsort(kind="stable")[::-1][:count]]
+    return [int(id_) for id_ in ids[starts[best]]]
 
 
 def _could_be_mistyped(word: str) -> bool:
