@@ -118,7 +118,7 @@ class Inspecting(Part):
         channel_id, message_id = request.place.channel_id, 0
         if link := MESSAGE_LINK.fullmatch(typed.strip()):
             channel_id, message_id = int(link[1]), int(link[2])
-            readable = app.platform and channel_id in request.scope and message_id <= LAST_ID
+            readable = channel_id in request.scope and message_id <= LAST_ID
             found = await app.platform.message(channel_id, message_id) if app.platform and readable else None
             if not (found and await app.archive.wanted([found])):
                 raise Refusal(say(request.locale, "no_such_message"))

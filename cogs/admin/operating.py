@@ -61,18 +61,15 @@ class Operating(Inspecting):
     async def operator_model(
         self, request: Request, model: str, ability: Ability | None = None, value: str = ""
     ) -> Reply:
-        providers, options = self.app.models.providers, self.app.options
-        if providers is None or model not in await self.model_names(request):
-            listed = ", ".join(f"`{name}`" for name in await self.model_names(request))
+        providers, options, names = self.app.models.providers, self.app.options, await self.model_names(request)
+        if providers is None or model not in names:
+            listed = ", ".join(f"`{name}`" for name in names)
             return Reply(self.say(request.locale, "choose" if listed else "no_model", name="model", choices=listed))
         if ability:
             corrected = {name: old for name, old in options.of(corrections(model), 0).items() if name != ability}
             try:
-                corrected |= (
-                    {ability: getattr(Abilities.model_validate({ability: value.replace(",", ".")}), ability)}
-                    if value
-                    else {}
-                )
+                if value:  # with none, the correction is dropped
+                    corrected[ability] = getattr(Abilities.model_validate({ability: value.replace(",", ".")}), ability)
             except ValidationError:
                 return Reply(self.say(request.locale, "bad_ability"))
             await options.set(corrections(model), corrected or None, request.person, 0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.access.scope import Person, Place
 from bot.access.server import CONNECT, READ_HISTORY, VIEW_CHANNEL, Server
@@ -38,35 +38,24 @@ def standing_in(server: Server, member_id: int | None, role_id: int | None) -> I
 
 def verdicts(app: App, server: Server, member_id: int, place: Place, channels: list[Channel]) -> list[Verdict]:
     """Public threads are left out, as they follow their channels."""
-    scope, found = app.own_scope(Person(member_id, ""), place), []
-    for channel in sorted(channels, key=lambda channel: channel.name):
-        if channel.kind is Kind.THREAD:
-            continue
-        gate_id = channel.parent_id or 0 if channel.kind.is_thread else channel.id
+    person, found = Person(member_id, ""), []
+    scope, in_private = app.own_scope(person, place), app.own_scope(person, replace(place, private=True))
+    for channel in sorted((c for c in channels if c.kind is not Kind.THREAD), key=lambda channel: channel.name):
+        gate_id = (channel.parent_id or 0) if channel.kind.is_thread else channel.id
         needed = [VIEW_CHANNEL, READ_HISTORY, *[CONNECT] * (channel.kind is Kind.VOICE)]
         lacking = next((p for p in needed if not server.can(member_id, p, gate_id)), None)
         if channel.id in scope or lacking:
-            why, whose = _decider(server, member_id, gate_id, lacking or VIEW_CHANNEL)
-            found.append(
-                Verdict(
-                    channel.id,
-                    not lacking,
-                    f"{why}_{'denies' if lacking else 'allows'}",
-                    lacking or VIEW_CHANNEL,
-                    whose,
-                )
-            )
+            permission, outcome = lacking or VIEW_CHANNEL, "denies" if lacking else "allows"
+            decider, whose = _decider(server, member_id, gate_id, permission)
+            found.append(Verdict(channel.id, not lacking, f"{decider}_{outcome}", permission, whose))
             continue
         reasons = {
             "not_in_thread": not server.can_read(member_id, channel.id),
             "no_role": not app.gate.has_a_role(server, member_id, place),
-            "age_restricted": server.gates[gate_id].age_restricted
-            and channel.id
-            not in app.own_scope(Person(member_id, ""), Place(place.server_id, place.channel_id, private=True)),
+            "age_restricted": server.gates[gate_id].age_restricted and channel.id not in in_private,
             "spoiler": server.gates[gate_id].spoiler,
-            "room": True,
         }
-        found.append(Verdict(channel.id, False, next(why for why, holds in reasons.items() if holds)))
+        found.append(Verdict(channel.id, False, next((why for why, holds in reasons.items() if holds), "room")))
     return found
 
 
