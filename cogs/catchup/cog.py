@@ -26,6 +26,7 @@ _IN_A_SECTION = 6
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 _JUST_BACK = timedelta(minutes=10)  # "morning, all" does not mean that they have caught up
 _LONGEST_AWAY = timedelta(days=14)
+_MILLISECOND = timedelta(milliseconds=1)
 
 
 class CatchUp(Cog):
@@ -64,30 +65,32 @@ class CatchUp(Cog):
             return Reply(self.say(request.locale, "which_channel"))
         scope = question.within(request.scope)
         period = question.period or Period(await self._away_since(request, scope), request.now)
-        rows = await self.app.db.rows(
-            f"SELECT {COLUMNS} FROM messages WHERE channel_id = ANY(%s::bigint[]) AND id >= %s AND id <= %s "
-            f"AND text <> '' ORDER BY id DESC LIMIT {MOST_MESSAGES + 1}",
-            [scope.sql, first_id_at(period.start), first_id_at(period.end) + (1 << 22) * (period.end == request.now)],
-        )
-        messages, locale = [message_from(row) for row in rows[:MOST_MESSAGES]], request.locale
-        start, end = (
-            moment(locale, at.astimezone(request.now.tzinfo)) for at in (period.start, min(period.end, request.now))
-        )
-        if not messages:
+        found, locale = await self._latest(request, scope, period), request.locale
+        start = moment(locale, period.start.astimezone(request.now.tzinfo))
+        end = moment(locale, min(period.end, request.now).astimezone(request.now.tzinfo))
+        if not (messages := found[:MOST_MESSAGES]):
             return Reply(self.say(locale, "quiet", start=start, end=end))
-        notes = [self.say(locale, "too_many", count=MOST_MESSAGES)] * (len(rows) > MOST_MESSAGES)
+        lines = [self.say(locale, "heading", count=len(messages), start=start, end=end)]
+        if len(found) > MOST_MESSAGES:
+            lines.append(self.say(locale, "too_many", count=MOST_MESSAGES))
         logs = [cog for cog in self.app.declared.implementing(Log) if cog.is_on(request.place)]
         points, left = [point for cog in logs for point in await cog.points(request, scope, period)], messages
         if self.app.models.extraction:
             summed = await self._summaries.of(request.scope, messages)
-            answered = {message.reply_to for message in messages}
-            logged = {point.message.id for point in points}
-            fresh = {(p.message.id, p.section): p for p in summed.points if p.message.id not in logged}.values()
-            points += [p for p in fresh if not (p.section == "question" and p.message.id in answered)]
-            left = summed.left
-            notes += [self.say(locale, "unsummarised", count=len(left))] * bool(left)
-        heading = self.say(locale, "heading", count=len(messages), start=start, end=end)
-        return await self._write(request, [heading, *notes], points, left or ([] if points else messages))
+            points, left = points + _further(summed.points, points, messages), summed.left
+            if left:
+                lines.append(self.say(locale, "unsummarised", count=len(left)))
+        return await self._write(request, lines, points, left or ([] if points else messages))
+
+    async def _latest(self, request: Request, scope: Scope, period: Period) -> list[Message]:
+        """Newest first, and one more than a digest covers if there are too many."""
+        end = period.end + _MILLISECOND if period.end == request.now else period.end  # with what was said just now
+        rows = await self.app.db.rows(
+            f"SELECT {COLUMNS} FROM messages WHERE channel_id = ANY(%s::bigint[]) AND id >= %s AND id <= %s "
+            f"AND text <> '' ORDER BY id DESC LIMIT {MOST_MESSAGES + 1}",
+            [scope.sql, first_id_at(period.start), first_id_at(end)],
+        )
+        return [message_from(row) for row in rows]
 
     async def _away_since(self, request: Request, scope: Scope) -> datetime:
         if request.since:
@@ -98,7 +101,7 @@ class CatchUp(Cog):
             [request.person.id, scope.sql, first_id_at(request.now - _JUST_BACK)],
         )
         if spoke:
-            return max(spoke + timedelta(milliseconds=1), request.now - _LONGEST_AWAY)
+            return max(spoke + _MILLISECOND, request.now - _LONGEST_AWAY)
         return datetime.combine(request.now - timedelta(days=1), time(), request.now.tzinfo)
 
     async def _write(self, request: Request, lines: list[str], points: list[Point], unread: list[Message]) -> Reply:
@@ -125,3 +128,10 @@ class CatchUp(Cog):
                 text = message.text if message.forwarded else f"{message.author}: {message.text}"
                 lines.append(await line(message, text, note=self.say(locale, "answers", count=count)))
         return cite.reply(lines)
+
+
+def _further(summed: list[Point], logged: list[Point], messages: list[Message]) -> list[Point]:
+    """The summaries' points, once each, less those that a log has and the questions that have had a reply."""
+    known, answered = {point.message.id for point in logged}, {message.reply_to for message in messages}
+    fresh = {(point.message.id, point.section): point for point in summed if point.message.id not in known}
+    return [point for point in fresh.values() if not (point.section == "question" and point.message.id in answered)]

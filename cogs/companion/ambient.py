@@ -114,18 +114,9 @@ class Ambient(Chatting):
         sending = SEND_IN_THREADS if server.channels[place.channel_id].kind.is_thread else SEND_MESSAGES
         if mode == "off" or (mode == "on" and not server.can(server.bot_id, sending, place.channel_id)):
             return
-        person = Person(burst.author_id, server.names.get(burst.author_id, ""))
-        talk = await self.surroundings.latest(
-            await app.scope(person, place), place.channel_id, burst.last_id + 1, _TALK
-        )
-        said = [m for m in talk if m.id >= burst.first_id and m.author_id == person.id and not m.forwarded]
-        text = "\n".join(message.text for message in said)[-_LONGEST_BURST:]
-        # Nothing is there if they have opted out or deleted it, or may not use the bot.
-        if not (text.strip() and app.models.extraction) or is_private(text):
+        if not (app.models.extraction and (heard := await self._overheard(server, place, burst))):
             return
-        request = await app.unprompted(person, place, locale_of(text, nearest(server.locale)))
-        request = replace(request, text=text, id=said[-1].id)
-        scene = await self.surroundings.scene(request, talk)
+        request, scene = heard
         with self._paying(cost, server, app.models.extraction):
             move = await joining.pick(app, app.models.extraction, request, scene, gifs=self.gifs.are_on(place))
             if move.action == "gif" and mode == "on":
@@ -142,6 +133,19 @@ class Ambient(Chatting):
             await self._shadows.keep(request, move, cost.tokens, cost.dollars)
         elif move.action != "silence" and await app.may_show(request, move.reply) and self._mode(place) == "on":
             await self._make(server, request, move)
+
+    async def _overheard(self, server: Server, place: Place, burst: Burst) -> tuple[Request, Scene] | None:
+        """The burst as if it were put to the bot. None if they opted out or deleted it, or may not use the bot."""
+        person = Person(burst.author_id, server.names.get(burst.author_id, ""))
+        scope = await self.app.scope(person, place)
+        talk = await self.surroundings.latest(scope, place.channel_id, burst.last_id + 1, _TALK)
+        said = [m for m in talk if m.id >= burst.first_id and m.author_id == person.id and not m.forwarded]
+        text = "\n".join(message.text for message in said)[-_LONGEST_BURST:]
+        if not text.strip() or is_private(text):
+            return None
+        request = await self.app.unprompted(person, place, locale_of(text, nearest(server.locale)))
+        request = replace(request, text=text, id=said[-1].id)
+        return request, await self.surroundings.scene(request, talk)
 
     async def _write(self, server: Server, request: Request, scene: Scene, cost: Cost) -> Reply | None:
         if (chat := self.app.chat(request.place)) is None:

@@ -61,9 +61,8 @@ class Surroundings:
     async def scene(self, request: Request, talk: Sequence[Message]) -> Scene:
         directory, place = self._app.directory, request.place
         server = directory.servers[place.server_id or 0]
-        channel = (await self._app.reader.channel_names(request.scope.narrowed({place.channel_id}))).get(
-            place.channel_id
-        )
+        readable = await self._app.reader.channel_names(request.scope.narrowed({place.channel_id}))
+        channel = readable.get(place.channel_id)
         background = self._background.format(
             name=" ".join(server.names.get(directory.bot_id, "Earshot").split()),
             server=" ".join(server.life.name.split()),
@@ -105,6 +104,6 @@ def _is_speech(message: Message) -> bool:
 
 def _without_claims(message: Message) -> Message:
     """What the bot said of the server must come from its sources again, as they may have gone since."""
-    if not message.by_program:
-        return message
-    return replace(message, unkept="(an answer with citations)") if CITED_LINK.search(message.unkept) else message
+    if message.by_program and CITED_LINK.search(message.unkept):
+        return replace(message, unkept="(an answer with citations)")
+    return message

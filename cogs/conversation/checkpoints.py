@@ -67,10 +67,10 @@ class Checkpoints:
 
     async def _long_ones(self, request: Request) -> list[Turn]:
         """The turns of a DM's long conversations, closed or not. A question or two on their own need no checkpoint."""
+        if not request.place.is_dm:
+            return []
         sittings: list[list[Turn]] = []
-        for turn in (
-            await self._turns.latest(request, _MOST_IN_A_CHECKPOINT, closed=True) if request.place.is_dm else ()
-        ):
+        for turn in await self._turns.latest(request, _MOST_IN_A_CHECKPOINT, closed=True):
             last = sittings[-1][-1] if sittings else None
             if last is None or last.ends or turn.asked_at - last.asked_at > STILL_TALKING:
                 sittings.append([])
@@ -82,10 +82,8 @@ class Checkpoints:
         model, fence, answered = self._app.models.extraction, secrets.token_hex(8), turns[-_MOST_SUMMED:]
         assert model
         records = [record for turn in turns for record in turn.records]
-        if (
-            request.place.is_dm
-            and len(await self._app.provenance.messages_behind(request.scope, records)) > MOST_SOURCES
-        ):
+        behind = await self._app.provenance.messages_behind(request.scope, records) if request.place.is_dm else []
+        if len(behind) > MOST_SOURCES:
             answered = []  # it could never be recalled with that many messages behind it
         room = max(300, _CHARACTERS_ASKED // len(turns))
         said = "\n".join(

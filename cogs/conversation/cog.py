@@ -74,12 +74,11 @@ class Conversation(Cog):
         if pause > STILL_TALKING:
             await self._checkpoints.at_a_break(request)
         if not replied_to and pause > (_STILL_FOLLOWING if follows else STILL_TALKING):
-            return (
-                replace(request, earlier=await self._turns.recollection(request, [], ""))
-                if request.place.is_dm
-                else request
-            )
-        return replace(request, earlier=await self._turns.recollection(request, turns, turns[-1].subject * follows))
+            if not request.place.is_dm:
+                return request
+            turns = []  # which leaves the checkpoint
+        subject = turns[-1].subject if turns and follows else ""
+        return replace(request, earlier=await self._turns.recollection(request, turns, subject))
 
     @after
     async def remember(self, request: Request, reply: Reply) -> Reply:

@@ -68,7 +68,7 @@ class Turns:
             owner = request.person if place.private else None
             record = await self._app.provenance.derive(reply.sources, request.earlier.continues, owner)
             row = [record, person_id, place.channel_id, place.private, request.id, reply.answers, subject]
-            row.append(answer * (is_of_use and not reply.records))
+            row.append(answer if is_of_use and not reply.records else "")
             await self._db.run("INSERT INTO turns VALUES (%s, %s, %s, %s, %s, %s, %s, %s)", row)
             if reply.records and reply.written and request.place.is_dm:
                 apart = await self._app.provenance.derive([], [record, *reply.records])
@@ -116,7 +116,8 @@ class Turns:
         records += [summary.record] if summary and summary.has_answers else []
         sources = await self._app.provenance.messages_behind(request.scope, records) if records else []
         if len(sources) > MOST_SOURCES:
-            summary, answered, sources = None if summary and summary.has_answers else summary, [], []
+            answered, sources = [], []
+            summary = None if summary and summary.has_answers else summary
         lines = [f"Earlier: {summary.text}"] if summary and summary.text else []
         for turn in turns[-RECENT - COMPACTED_AT_ONCE :]:
             lines.append(f"They asked: {excerpt(' '.join(turn.question.split()), '', 150)}")
@@ -144,12 +145,10 @@ class Turns:
 
     async def expire(self) -> None:
         await self._delete("turns WHERE asked_at <= now() - %(days)s * interval '1 day'", {"days": self._days})
-        for channel_id, first_id in self._app.retention.cutoffs(
-            await self._db.column("SELECT DISTINCT channel_id FROM turns")
-        ).items():
-            await self._delete(
-                "turns WHERE channel_id = %(id)s AND request_id < %(first)s", {"id": channel_id, "first": first_id}
-            )
+        cutoffs = self._app.retention.cutoffs(await self._db.column("SELECT DISTINCT channel_id FROM turns"))
+        expired = "turns WHERE channel_id = %(id)s AND request_id < %(first)s"
+        for channel_id, first_id in cutoffs.items():
+            await self._delete(expired, {"id": channel_id, "first": first_id})
 
     async def _delete(self, rows: str, arguments: dict[str, object]) -> int:
         return await self._db.run(f"DELETE FROM derived WHERE id IN (SELECT derived_id FROM {rows})", arguments)

@@ -82,8 +82,9 @@ class Facts(Cog):
     @intent(personal=True)
     async def what_do_you_know(self, request: Request) -> Reply:
         kinds = kinds_named(request.text)
-        kinds += [Kind.PREFERRED_NAME] * (kinds == [Kind.FULL_NAME])
-        locale, in_dm = request.locale, request.place.server_id is None
+        if kinds == [Kind.FULL_NAME]:  # "what's my name?" may mean either
+            kinds.append(Kind.PREFERRED_NAME)
+        locale, in_dm = request.locale, request.place.is_dm
         # Outside a DM, not even whether a private fact is held is told.
         shown = [kind for kind in kinds or Kind if in_dm or not kind.is_private]
         facts, lines = await self._store.of(request.person, shown), []
@@ -91,7 +92,9 @@ class Facts(Cog):
             lines += [self.say(locale, "known"), *(self._line(request, fact) for fact in facts)]
         elif shown:
             lines.append(self.say(locale, "unknown" if kinds else "nothing_known"))
-        return Reply("\n".join(lines + [self.say(locale, "ask_in_dm")] * (len(shown) < len(kinds or Kind))))
+        if len(shown) < len(kinds or Kind):
+            lines.append(self.say(locale, "ask_in_dm"))
+        return Reply("\n".join(lines))
 
     @intent(personal=True)
     async def forget_this(self, request: Request) -> Reply:
@@ -110,9 +113,8 @@ class Facts(Cog):
 
     @command(group="facts")
     async def facts_remember(self, request: Request, facts: str) -> Reply:
-        return await self.remember_this(replace(request, text=facts)) or Reply(
-            self.say(request.locale, "not_understood")
-        )
+        reply = await self.remember_this(replace(request, text=facts))
+        return reply or Reply(self.say(request.locale, "not_understood"))
 
     @command(group="facts")
     async def facts_forget(self, request: Request, which: str = "") -> Reply:
@@ -121,16 +123,13 @@ class Facts(Cog):
             button = Button(label, "forget_fact", "all", dangerous=True, purpose="forget_all")
             return Reply(self.say(request.locale, "forget_what"), buttons=(button,))
         facts, said = await self._store.of(request.person, kinds), set(words(which))
-        wallets, others = [f for f in facts if f.kind.is_wallet], [f for f in facts if not f.kind.is_wallet]
-        ends = tuple(word for word in said if re.fullmatch(r"(?=.*\d)\w{3,}|[a-f]{4,}", word))
-        meant = [
-            w for w in wallets if not ends or (held := (w.value or "").lower()).endswith(ends) or held.startswith(ends)
-        ]
+        others = [fact for fact in facts if not fact.kind.is_wallet]
+        meant = _wallets_meant([fact for fact in facts if fact.kind.is_wallet], said)
         every = not said.isdisjoint(words(" ".join(self.say.everywhere("every"))))
         if len(meant) <= 1 or every:
             return await self._forget(request, [*others, *meant])
         await self._store.forget(others)
-        if request.place.server_id is not None:
+        if not request.place.is_dm:
             return Reply(self.say(request.locale, "which_in_dm"))
         buttons = [Button(f"…{(w.value or '?')[-6:]}", "forget_fact", str(w.id), dangerous=True) for w in meant]
         return Reply(self.say(request.locale, "which_wallet"), buttons=tuple(buttons))
@@ -148,7 +147,7 @@ class Facts(Cog):
         locale, value = request.locale, fact.value
         if value is None:
             value = self.say(locale, "unreadable")
-        elif fact.kind.is_private and request.place.server_id is not None:
+        elif fact.kind.is_private and not request.place.is_dm:
             value = self.say(locale, "hidden")
         elif fact.kind is Kind.BIRTH_DATE:
             form = self.say(locale, "day_and_month" if value[0] == "-" else "whole_date")
@@ -156,5 +155,15 @@ class Facts(Cog):
         elif fact.kind is Kind.LANGUAGE:
             value = self.say.lines(locale, f"languages.{value}")[0]
         else:
-            value = escape(zone_name(value))
+            value = escape(zone_name(value) if fact.kind is Kind.TIME_ZONE else value)
         return f"- {self.say(locale, f'kinds.{fact.kind}')}: {value}"
+
+
+def _wallets_meant(wallets: list[Fact], said: set[str]) -> list[Fact]:
+    """Those whose first or last characters were given, as in "forget my wallet …45e0", or else all of them."""
+    ends = tuple(word for word in said if re.fullmatch(r"(?=.*\d)\w{3,}|[a-f]{4,}", word))
+
+    def fits(address: str) -> bool:
+        return not ends or address.startswith(ends) or address.endswith(ends)
+
+    return [wallet for wallet in wallets if fits((wallet.value or "").lower())]

@@ -12,7 +12,8 @@ from bot.language.terms import fold_in_place
 from cogs.facts.values import Kind, parse, say
 
 _WORD = re.compile(r"(?<![\w@./+-])[a-z]{4,}(?![\w@/]|\.\w)")
-_WALLETS = "wallets"
+_WALLETS = "wallets"  # one label for both chains, as an address shows its own
+_LABELLED = (*(kind for kind in Kind if not kind.is_wallet), _WALLETS)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def _labels() -> re.Pattern[str]:
     # With no "my", a label must begin its clause, or "Ana's email is" would count.
     begins = rf"(?:^|(?<=[,;.:\n])|(?<=[,;.:] )|(?:{_either('joining')}) +)"
     forms = []
-    for kind in (*(kind for kind in Kind if not kind.is_wallet), _WALLETS):
+    for kind in _LABELLED:
         noun = rf"(?:{_either(f'nouns.{kind}')})\b"
         joined = rf"(?:{joint})(?: +|(?<=[:=]))"
         labelled = rf"(?:{own}) +{noun} *(?:{joined})?|{begins}{noun} *(?:{joined}|(?=[+(\d]|\S+@))"
@@ -61,9 +62,9 @@ def statements(text: str, locale: str) -> list[Statement]:
     turned = re.sub(rf"({EMAIL}|{PHONE}|{WALLET}) (?:is|é o|é a|é) ((?:my|meu|minha) [\w-]+)", r"\2: \1", text)
     said, found = list(_said(*_respelled(turned))), []
     # A language that is given in the same breath decides how a date is read.
-    locale = (
-        next((parse(Kind.LANGUAGE, value, locale) for name, value in said if name == Kind.LANGUAGE), None) or locale
-    )
+    languages = [value for name, value in said if name == Kind.LANGUAGE]
+    if languages and (language := parse(Kind.LANGUAGE, languages[0], locale)):
+        locale = language
     for name, value in said:
         wallets = re.findall(WALLET, value) if name in (_WALLETS, Kind.ADDRESS) else []
         found += [Statement(_chain(wallet), parse(_chain(wallet), wallet, locale)) for wallet in wallets]
@@ -101,8 +102,9 @@ def _chain(address: str) -> Kind:
 
 
 def _named(folded: str) -> list[str]:
-    names = [*(kind for kind in Kind if not kind.is_wallet), _WALLETS]
-    spans = [(m.span(), name) for name in names for m in re.finditer(rf"\b(?:{_either(f'nouns.{name}')})s?\b", folded)]
+    spans = [
+        (m.span(), name) for name in _LABELLED for m in re.finditer(rf"\b(?:{_either(f'nouns.{name}')})s?\b", folded)
+    ]
     # "E-mail address" and "wallet address" do not name the home address too.
     return [
         name

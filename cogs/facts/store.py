@@ -36,7 +36,7 @@ class Store:
         """False if they have as many wallets of that chain as they may."""
         person_id = await self._app.archive.people.id_of(person)
         async with self._db.transaction():
-            await self._db.run("SELECT FROM people WHERE id = %s FOR NO KEY UPDATE", [person_id])
+            await self._app.archive.people.lock(person_id)
             held = await self.of(person, [kind])
             replaced = [fact for fact in held if not kind.is_wallet or fact.value == value]
             if len(held) - len(replaced) >= MOST_WALLETS:

@@ -108,10 +108,8 @@ class Helpdesk(Cog):
         self, request: Request, forum: ChannelId | None = None, days: int = 30, replied: bool = False
     ) -> Reply:
         locale, server = request.locale, self.app.directory.servers.get(request.place.server_id or 0)
-        forums = (
-            [id_ for id_ in self._forums(server) if forum in (None, id_) and id_ in request.scope] if server else []
-        )
-        if not (server and (forums := [id_ for id_ in forums if _is_staff(server, request.person.id, id_)])):
+        forums = self._staffed(request, server, forum) if server else []
+        if not (server and forums):
             return Reply(self.say(locale, "not_staff"))
         if not 1 <= days <= _MOST_DAYS:
             return Reply(self.say(locale, "days_range", most=_MOST_DAYS))
@@ -127,6 +125,11 @@ class Helpdesk(Cog):
         archived = await self.app.archive.channels(request.scope.narrowed(set(forums)))
         lines += [self.say(locale, "forum_not_archived", forum=f"<#{id_}>") for id_ in forums if id_ not in archived]
         return Reply("\n".join(lines))
+
+    def _staffed(self, request: Request, server: Server, forum: int | None) -> list[int]:
+        """The help forums, or the one that they named, in which they are staff."""
+        readable = [id_ for id_ in self._forums(server) if forum in (None, id_) and id_ in request.scope]
+        return [id_ for id_ in readable if _is_staff(server, request.person.id, id_)]
 
     # New posts
 

@@ -16,7 +16,7 @@ from cogs.levels.rewards import Rewards
 from cogs.levels.rules import COOLDOWN, LONGEST_COOLDOWN, MESSAGE_XP, MIN_LENGTH, VOICE_SECONDS, VOICE_XP, level_of
 
 Member = tuple[int, int]  # a server and an account
-Risen = tuple[Standing, int]
+Risen = tuple[Standing, int]  # and the channel in which they rose
 _A_SECOND = 1000 << 22  # as a difference of ids
 _LONGEST_GAP = 5  # seconds between two looks at the voice channels; nobody is paid for more
 
@@ -48,7 +48,8 @@ class Earnings:
         """For the time since the last call. What cannot be written is paid by the next."""
         now, options, directory = time.monotonic(), self._app.options, self._app.directory
         passed, self._looked = min(now - self._looked, _LONGEST_GAP), now
-        before, self._heard, earnings, left = self._heard, {}, [], {}
+        before, self._heard = self._heard, {}
+        earnings, left = [], {}
         for server in (server for server in directory.servers.values() if directory.hears(server.id)):
             for channel_id, accounts in _in_company(server):
                 place = Place(server.id, channel_id, private=False)

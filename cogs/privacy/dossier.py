@@ -10,6 +10,7 @@ from psycopg.rows import dict_row
 
 from bot.access.scope import DM, OPERATOR
 from bot.app import App
+from bot.cog import Held
 from bot.policy import holdings
 from bot.turn import File, Request
 
@@ -26,23 +27,26 @@ class Entry:
 
 
 async def gather(app: App, request: Request, most_rows: int | None) -> list[Entry]:
+    """With `most_rows` of 0, only counts. With None, every row."""
     person = request.person
     scope = request.scope if person == OPERATOR else await app.scope(person, DM)
     person_id = await app.db.value("SELECT person_id FROM accounts WHERE id = %s", [person.id])
     arguments, entries = {"person": person_id or 0, "account": person.id, "scope": scope.sql}, []
     for cog, held, name, kept in holdings(app, request.locale):
         count = await app.db.value(f"SELECT count(*) FROM ({held.query}) held", arguments)
-        rows: list[dict[str, Any]] = []
-        async with app.db.connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-            if count and most_rows != 0:
-                await cursor.execute(
-                    f"SELECT * FROM ({held.query}) held LIMIT {most_rows or 'ALL'}".encode(), arguments
-                )
-            while count and most_rows != 0 and (some := await cursor.fetchmany(1000)):
-                rows += [{c: _readable(app, c, value, held.sealed) for c, value in row.items()} for row in some]
-                await asyncio.sleep(0)
+        rows = await _rows(app, held, arguments, most_rows) if count and most_rows != 0 else []
         entries.append(Entry(f"{cog}.{held.kind}", name, kept, count, rows))
     return entries
+
+
+async def _rows(app: App, held: Held, arguments: dict[str, Any], most: int | None) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = []
+    async with app.db.connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
+        await cursor.execute(f"SELECT * FROM ({held.query}) held LIMIT {most or 'ALL'}".encode(), arguments)
+        while some := await cursor.fetchmany(1000):
+            rows += [{c: _readable(app, c, value, held.sealed) for c, value in row.items()} for row in some]
+            await asyncio.sleep(0)  # they have all arrived, so nothing else would let the event loop turn
+    return rows
 
 
 def as_files(entries: list[Entry]) -> list[File]:

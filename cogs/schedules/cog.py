@@ -10,16 +10,16 @@ from bot.access.server import MANAGE_SERVER, SEND_MESSAGES
 from bot.app import App
 from bot.cog import ChannelId, Cog, CogSettings, Held, action, after, claim, command, intent, job, listener
 from bot.contracts import Profile, Skills
-from bot.language.locales import moment
 from bot.language.markdown import escape, excerpt
 from bot.language.terms import term_ids
-from bot.language.zones import zone_name, zone_named
+from bot.language.zones import zone_named
 from bot.messages import Erased
 from bot.turn import Button, Reply, Request
 from cogs.schedules import wording
 from cogs.schedules.book import Book, Schedule
 from cogs.schedules.rule import Rule
 from cogs.schedules.runner import Runner
+from cogs.schedules.showing import confirmation, state
 from cogs.schedules.untimed import Untimed
 
 MOST_EACH = 25
@@ -87,11 +87,9 @@ class Schedules(Cog):
     @intent(personal=True)
     async def what_is_scheduled(self, request: Request) -> Reply:
         """With a button to delete each, which also serves "cancel my reminder"."""
-        return (
-            await self.schedule_list(request)
-            if request.place.private
-            else Reply(self.say(request.locale, "ask_privately"))
-        )
+        if request.place.private:
+            return await self.schedule_list(request)
+        return Reply(self.say(request.locale, "ask_privately"))
 
     @command()
     async def remind(self, request: Request, when: str, what: str) -> Reply:
@@ -106,18 +104,8 @@ class Schedules(Cog):
         at: str = "",
         channel: ChannelId | None = None,
     ) -> Reply:
-        at = f"{at}:00" if at.strip().isdecimal() else at
-        rule = wording.read(at[:LONGEST_TEXT], request.locale).rule if at else Rule(clock=time(9))
-        if rule is None or not rule.needs_zone or rule.day or rule.days_ahead is not None or (at and every == "hour"):
+        if (rule := _regularly(request, every, at)) is None:
             return Reply(self.say(request.locale, "which_time"))
-        if rule.weekdays and every == "day" and len(rule.weekdays) == 1:
-            return Reply(self.say(request.locale, "which_time"))
-        weekdays = rule.weekdays or (request.now.weekday(),) * (every == "week")
-        rule = (
-            Rule(repeats=True, seconds=_HOUR)
-            if every == "hour"
-            else Rule(repeats=True, clock=rule.clock, weekdays=weekdays)
-        )
         if channel and not self._may_post(request, channel):
             return Reply(self.say(request.locale, "not_a_manager"))
         place = Place(request.place.server_id, channel, private=False) if channel else DM
@@ -128,7 +116,7 @@ class Schedules(Cog):
         schedules = await self._theirs(request)
         if not schedules:
             return Reply(self.say(request.locale, "none"))
-        lines = [f"- **{s.id}**: {escape(excerpt(s.text, '', 80))} ({self._state(request, s)})" for s in schedules]
+        lines = [f"- **{s.id}**: {escape(excerpt(s.text, '', 80))} ({state(request, s)})" for s in schedules]
         buttons = [
             Button(self.say(request.locale, "delete", number=s.id), "delete_schedule", str(s.id)) for s in schedules
         ]
@@ -166,9 +154,10 @@ class Schedules(Cog):
         if request.alone:  # nobody would read it
             return reply
         schedules, lines = await self._book.of(request.person), []
-        if any(s.due_at is None for s in schedules) and (zone := (await self.app.prepare(request)).own_zone):
+        any_waits = any(schedule.due_at is None for schedule in schedules)
+        if any_waits and (zone := (await self.app.prepare(request)).own_zone):
             lines += await self._start_waiting(request, zone)
-        elif reply.unanswered and any(s.due_at is None for s in schedules):  # they may have named a small town
+        elif any_waits and reply.unanswered:  # they may have named a small town
             lines.append(self.say(request.locale, "still_needs_zone"))
         for schedule in (schedule for schedule in schedules if schedule.paused and not schedule.noted):
             await self._book.update(schedule, noted=True)
@@ -227,7 +216,7 @@ class Schedules(Cog):
             if is_reminder:
                 self._untimed.hold(request, text)
             return Reply(self.say(locale, "past"))
-        return Reply(self._confirmation(request, replace(schedule, id=await self._book.add(schedule))))
+        return Reply(confirmation(request, replace(schedule, id=await self._book.add(schedule))))
 
     async def _waiting(self, request: Request) -> list[Schedule]:
         return [schedule for schedule in await self._book.of(request.person) if schedule.due_at is None]
@@ -237,34 +226,13 @@ class Schedules(Cog):
         for schedule in await self._waiting(request):
             if due := schedule.rule.next(request.now, schedule.created_at, zone):
                 await self._book.update(schedule, zone=zone.key, due_at=due)
-                lines.append(self._confirmation(request, replace(schedule, zone=zone, due_at=due)))
+                lines.append(confirmation(request, replace(schedule, zone=zone, due_at=due)))
             else:
                 await self._book.delete(schedule)
                 if schedule.is_reminder and request.place.private:
                     self._untimed.hold(request, schedule.text)
                 lines.append(self.say(request.locale, "past"))
         return lines
-
-    def _confirmation(self, request: Request, schedule: Schedule) -> str:
-        """It may have been set in private, so its text is repeated only there."""
-        kind = "reminder" if schedule.is_reminder else "digest" if schedule.place.server_id else "question"
-        what = f" “{escape(excerpt(schedule.text, '', 200))}”" if request.place.private else ""
-        return self.say(
-            request.locale, f"set.{kind}", number=schedule.id, what=what, when=self._state(request, schedule)
-        )
-
-    def _state(self, request: Request, schedule: Schedule) -> str:
-        locale, zone = request.locale, schedule.zone or request.now.tzinfo
-        if schedule.paused:
-            return self.say(locale, "paused", why=self.say(locale, f"reasons.{schedule.paused}"))
-        if schedule.due_at is None:
-            return self.say(locale, "needs_zone")
-        when = f"{moment(locale, schedule.due_at.astimezone(zone))} {escape(zone_name(zone))}"
-        where = f", <#{schedule.place.channel_id}>" if schedule.place.server_id else ""
-        # The time after next shows how often, in any language.
-        if then := schedule.rule.repeats and schedule.rule.next(schedule.due_at, schedule.created_at, zone or UTC):
-            return self.say(locale, "repeating", when=when, then=moment(locale, then.astimezone(zone))) + where
-        return self.say(locale, "once", when=when) + where
 
     async def _theirs(self, request: Request) -> list[Schedule]:
         """Their own, and the digests of this server that they could have set."""
@@ -278,3 +246,16 @@ class Schedules(Cog):
             return False
         in_it = server.can_read(person_id, channel_id) and server.can(person_id, SEND_MESSAGES, channel_id)
         return in_it and server.can(person_id, MANAGE_SERVER)
+
+
+def _regularly(request: Request, every: str, at: str) -> Rule | None:
+    """None unless `at` is empty, or is a time of day, perhaps with weekdays, that goes with `every`."""
+    if every == "hour":
+        return None if at else Rule(repeats=True, seconds=_HOUR)
+    at = f"{at}:00" if at.strip().isdecimal() else at
+    rule = wording.read(at[:LONGEST_TEXT], request.locale).rule if at else Rule(clock=time(9))
+    if rule is None or not rule.needs_zone or rule.day or rule.days_ahead is not None:
+        return None
+    if every == "week":
+        return Rule(repeats=True, clock=rule.clock, weekdays=rule.weekdays or (request.now.weekday(),))
+    return None if len(rule.weekdays) == 1 else Rule(repeats=True, clock=rule.clock, weekdays=rule.weekdays)

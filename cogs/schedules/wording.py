@@ -37,30 +37,14 @@ def read(text: str, locale: str) -> Worded:
     folded = fold_in_place(text)
     asking = re.search(rf"\b(?:{vocabulary('reminding')}|{vocabulary('asking')})\b", folded)
     runs = _runs(folded, locale)
-    beside = [
-        run
-        for run in runs
-        if asking and _is_blank(folded[min(run[-1].end, asking.end()) : max(run[0].start, asking.start())], "joints")
-    ]
+    beside = [run for run in runs if asking and _is_blank(folded[_between(run, asking)], "joints")]
     ending = [run for run in runs if _is_blank(folded[run[-1].end :], "closings")]
     chosen = beside or ending or [run for run in runs if _is_blank(folded[: run[0].start], "fillers")] or runs[:1]
     used = [piece for run in chosen for piece in run]
-    # "Tomorrow, to call Bob at 5" has its hour at the far end.
-    if (
-        ending
-        and ending[0] not in chosen
-        and not any(_OF_THE_CLOCK & p.said.keys() or "seconds" in p.said for p in used)
-    ):
-        used += ending[0] if all(piece.said.keys() <= _OF_THE_CLOCK for piece in ending[0]) else []
-    left = list(text)
-    for piece in used:
-        left[piece.start : piece.end] = _GONE * (piece.end - piece.start)
-    if asking:
-        # What comes before it is a greeting, unless nothing comes after: "Buy milk, remind me at six".
-        start = 0 if _tidied("".join(left[asking.end() :])) else asking.start()
-        left[start : asking.end()] = _GONE * (asking.end() - start)
+    if ending and ending[0] not in chosen and _gives_the_hour(ending[0], used):
+        used += ending[0]
     is_cut_short = any(re.match(rf",? {vocabulary('unsupported')}\b", folded[run[-1].end :]) for run in chosen)
-    return Worded(None if is_cut_short else _rule(used), _tidied("".join(left)), bool(beside))
+    return Worded(None if is_cut_short else _rule(used), _without(text, used, asking), bool(beside))
 
 
 def read_alone(text: str, locale: str) -> Worded:
@@ -68,6 +52,27 @@ def read_alone(text: str, locale: str) -> Worded:
     is_clock = locale != DEFAULT and re.fullmatch(r"(?i)(?:0\d|[6-9]|1\d|2[0-3])h(?:\d\d)?", text.strip())
     length = read(f"in {text.strip()}", locale)
     return length if length.rule and not (length.rest or is_clock) else read(text, locale)
+
+
+def _between(run: list[Piece], asking: re.Match[str]) -> slice:
+    return slice(min(run[-1].end, asking.end()), max(run[0].start, asking.start()))
+
+
+def _gives_the_hour(run: list[Piece], used: list[Piece]) -> bool:
+    """As "at 5" does, at the far end of "tomorrow, to call Bob at 5"."""
+    has_one = any(piece.said.keys() & {*_OF_THE_CLOCK, "seconds"} for piece in used)
+    return not has_one and all(piece.said.keys() <= _OF_THE_CLOCK for piece in run)
+
+
+def _without(text: str, used: list[Piece], asking: re.Match[str] | None) -> str:
+    left = list(text)
+    for piece in used:
+        left[piece.start : piece.end] = _GONE * (piece.end - piece.start)
+    if asking:
+        # What comes before it is a greeting, unless nothing comes after: "Buy milk, remind me at six".
+        start = 0 if _tidied("".join(left[asking.end() :])) else asking.start()
+        left[start : asking.end()] = _GONE * (asking.end() - start)
+    return _tidied("".join(left))
 
 
 def _runs(folded: str, locale: str) -> list[list[Piece]]:

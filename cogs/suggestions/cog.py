@@ -43,7 +43,7 @@ class Suggestions(Cog):
         person_id = await self.app.archive.people.id_of(request.person)
         key = [person_id, request.place.server_id or 0, digest(" ".join(words(text)))]
         async with db.transaction():
-            await db.run("SELECT FROM people WHERE id = %s FOR NO KEY UPDATE", [person_id])
+            await self.app.archive.people.lock(person_id)
             same = (
                 "UPDATE suggestions SET notify = notify OR %s WHERE (person_id, server_id, fingerprint) = (%s, %s, %s)"
             )
@@ -63,22 +63,21 @@ class Suggestions(Cog):
 
     @command()
     async def suggestions(self, request: Request, status: Status | None = None, number: int | None = None) -> Reply:
+        locale, here, triages = request.locale, request.place.server_id or 0, self._triages(request)
         rows = await self.app.db.rows(
             f"""
             SELECT s.id, a.id, server_id, text, status FROM suggestions s JOIN accounts a USING (person_id)
             WHERE {_VISIBLE} AND coalesce(status = %(status)s, true) AND coalesce(s.id = %(number)s, true)
             ORDER BY status <> 'new', s.id DESC LIMIT {_MOST_LISTED + 1}
             """,
-            {**self._viewer(request), "status": status, "number": number},
+            {"account": request.person.id, "server": here, "triages": triages, "status": status, "number": number},
         )
-        locale, triages, lines, buttons = request.locale, self._triages(request), [], []
+        lines, buttons = [], []
         for id_, author, server_id, text, now in rows[:_MOST_LISTED]:
-            shown, by = (
-                escape(text if number else excerpt(text, "", 120)),
-                f", <@{author}>" * (author != request.person.id),
-            )
+            shown = escape(text if number else excerpt(text, "", 120))
+            by = "" if author == request.person.id else f", <@{author}>"
             lines.append(f"- **{id_}** ({self.say(locale, f'choices.{now}')}{by}): {shown}")
-            if number and triages and server_id == (request.place.server_id or 0):
+            if number and triages and server_id == here:
                 others = [other for other in get_args(Status) if other != now]
                 buttons = [Button(self.say(locale, f"choices.{s}"), "triage", f"{id_}:{s}") for s in others]
         lines += [self.say(locale, "more")] * (len(rows) > _MOST_LISTED)
@@ -169,9 +168,6 @@ class Suggestions(Cog):
             return self.app.gate.is_operator(request.person)
         server = self.app.directory.servers.get(request.place.server_id)
         return bool(server and self.app.directory.hears(server.id) and server.can(request.person.id, MANAGE_SERVER))
-
-    def _viewer(self, request: Request) -> dict[str, object]:
-        return {"account": request.person.id, "server": request.place.server_id or 0, "triages": self._triages(request)}
 
 
 def _is_personal(text: str) -> bool:

@@ -50,10 +50,8 @@ class Telegram(Cog):
             return Reply(self.say(locale, "confirm", name=escape(name)), buttons=(button,))
         if request.person == OPERATOR:
             return Reply(self.say(locale, "how_to_link"))
-        code, person_id = (
-            base64.b32encode(secrets.token_bytes(10)).decode(),
-            await self.app.archive.people.id_of(request.person),
-        )
+        code = base64.b32encode(secrets.token_bytes(10)).decode()
+        person_id = await self.app.archive.people.id_of(request.person)
         async with db.transaction():
             await db.run("DELETE FROM telegram_codes WHERE person_id = %s", [person_id])
             await db.run(
@@ -70,11 +68,12 @@ class Telegram(Cog):
             if not _is_telegram(request.place) or (person_id := await app.db.value(query, [_hashed(argument)])) is None:
                 return Reply(self.say(locale, "bad_code"))
             stayed = await app.telegram_users.link(user_id, person_id)
-        with suppress(Hidden, Gone, Unavailable):
-            if app.platform:
-                notice = self.say(locale, "notice", name=escape(request.person.name))
+        if app.platform:
+            notice = self.say(locale, "notice", name=escape(request.person.name))
+            with suppress(Hidden, Gone, Unavailable):
                 await app.platform.tell(await app.telegram_users.acting_as(user_id), notice)
-        return Reply(" ".join([self.say(locale, "linked"), *[self.say(locale, "stayed", count=stayed)] * bool(stayed)]))
+        linked = self.say(locale, "linked")
+        return Reply(f"{linked} {self.say(locale, 'stayed', count=stayed)}" if stayed else linked)
 
     @command(group="telegram")
     async def telegram_unlink(self, request: Request) -> Reply:

@@ -48,7 +48,7 @@ class Tracing(Cog):
                 "Tracing needs LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY. Set all three."
             )
         self._langfuse = Langfuse(account, app.seal) if account.is_complete else None
-        self._unsent: list[tuple[int, Trace]] = []
+        self._unsent: dict[int, Trace] = {}  # by record
 
     def recipients(self, locale: str) -> list[str]:
         return [self.say(locale, "recipient", host=self._langfuse.host, days=self._days)] if self._langfuse else []
@@ -72,9 +72,9 @@ class Tracing(Cog):
         except (OptedOut, SourceGone):
             return reply
         references = {"cited": [m.url for m in reply.citations], "shown": [m.url for m in reply.sources[:100]]}
-        who = f"{digest(f'{app.seal.key_for(_DELETION).hex()} {person_id}') % 2**64:016x}"
+        who = self._pseudonym(person_id)
         trace = Trace(trace_id, who, reply.answers, _answer(request, reply), references, replace(tab))
-        self._unsent.append((record, trace))
+        self._unsent[record] = trace
         notice = self.say(request.locale, "notice", host=escape(self._langfuse.host), days=self._days)
         return replace(reply, text=f"{reply.text}\n{notice}") if is_first else reply
 
@@ -90,7 +90,7 @@ class Tracing(Cog):
 
     @job(seconds=0.5, every_shard=True)
     async def send(self) -> None:
-        unsent, self._unsent = dict(self._unsent), []
+        unsent, self._unsent = self._unsent, {}
         if self._langfuse and unsent:
             query = "SELECT derived_id FROM traces WHERE derived_id = ANY(%s::bigint[])"
             await self._langfuse.send([unsent[record] for record in await self.app.db.column(query, [list(unsent)])])
@@ -113,10 +113,14 @@ class Tracing(Cog):
     @job(seconds=3600)
     async def delete_strays(self) -> None:
         """Those made after the backup that was then restored, of which the database knows nothing."""
-        if self._langfuse and (
-            ids := await self._langfuse.older_than(datetime.now(UTC) - timedelta(days=self._days + 1))
-        ):
+        overdue = datetime.now(UTC) - timedelta(days=self._days + 1)
+        if self._langfuse and (ids := await self._langfuse.older_than(overdue)):
             await self._langfuse.delete(ids[:_AT_ONCE])
+
+    def _pseudonym(self, person_id: int) -> str:
+        """Keyed, so that nobody at Langfuse can work out whose it is."""
+        keyed = f"{self.app.seal.key_for(_DELETION).hex()} {person_id}"
+        return f"{digest(keyed) % 2**64:016x}"
 
     async def _delete(self, references: list[dict[str, Any]]) -> None:
         assert self._langfuse
