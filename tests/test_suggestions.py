@@ -51,7 +51,9 @@ async def test_a_feature_request_in_words_can_be_recorded_or_answered(team, disc
     team.guild.post(team.ana, team.general, "The bot cannot export spreadsheets yet")
     async with running(team.general):
         words = "it would be really nice if the bot could export spreadsheets"
-        first, second = [await discord.reply_to(discord.say_to_bot(team.bob, words, team.general)) for _ in range(2)]
+        first = await discord.reply_to(discord.say_to_bot(team.bob, words, team.general))
+        second = await discord.reply_to(request := discord.say_to_bot(team.bob, words, team.general))
+        team.guild.pin(request)  # which changes no words, so its offer stands
         assert "person who asked" in (await discord.press(team.ana, first, "Record", team.general))["content"]
         assert "cannot export" in (await discord.press(team.bob, first, "No, answer it", team.general))["content"]
         assert not database.column("SELECT text FROM suggestions")

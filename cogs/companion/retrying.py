@@ -9,7 +9,7 @@ from bot.app import App
 from bot.cog import after, command, context, job, listener
 from bot.contracts import Gone, Hidden, Unavailable
 from bot.language.question import Question
-from bot.messages import Deleted, Erased, Said
+from bot.messages import Deleted, Erased, Said, retracted
 from bot.turn import Earlier, Passage, Refusal, Reply, Request
 from cogs.companion.chatting import Chatting
 from cogs.companion.choices import CompanionSettings
@@ -59,14 +59,13 @@ class Retrying(Chatting):
         return Reply(self.say(locale, "retry.done"))
 
     @listener
-    async def question_gone(self, event: Said | Deleted | Erased) -> None:
-        match event:
-            case Said(edited=True) if event.message.edited_at:
-                self._forget(event.message.channel_id, (event.message.id,))
-            case Deleted():
-                self._forget(event.channel_id, event.message_ids)
-            case Erased():
-                self._last = {id_: asked for id_, asked in self._last.items() if asked.person.id != event.account_id}
+    async def question_gone(self, event: Deleted | Said) -> None:
+        if ids := retracted(event):
+            self._last = {id_: asked for id_, asked in self._last.items() if asked.id not in ids}
+
+    @listener
+    async def asker_gone(self, event: Erased) -> None:
+        self._last = {id_: asked for id_, asked in self._last.items() if asked.person.id != event.account_id}
 
     @job(seconds=60, every_shard=True)
     async def forget_questions(self) -> None:
@@ -75,7 +74,3 @@ class Retrying(Chatting):
 
     async def _answer(self, request: Request) -> Reply:
         return await self.greet(request) or await self.app.answer(request)
-
-    def _forget(self, channel_id: int, message_ids: tuple[int, ...]) -> None:
-        if channel_id in self._last and self._last[channel_id].id in message_ids:
-            del self._last[channel_id]

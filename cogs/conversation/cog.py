@@ -15,7 +15,7 @@ from bot.language.markdown import escape, excerpt
 from bot.language.orders import is_order
 from bot.language.question import is_follow_up
 from bot.language.terms import term_ids, words
-from bot.messages import ChannelDeleted, Deleted, Said
+from bot.messages import ChannelDeleted, Deleted, Said, retracted
 from bot.models.meter import charging
 from bot.models.providers import OverBudget
 from bot.storage.people import OptedOut
@@ -149,14 +149,13 @@ class Conversation(Cog):
         return await self.forget(request, bool(everywhere))
 
     @listener
-    async def question_gone(self, event: Deleted | Said | ChannelDeleted) -> None:
-        match event:
-            case Deleted():
-                await self._turns.forget_requests(event.message_ids)
-            case Said() if event.message.edited_at:
-                await self._turns.forget_requests((event.message.id,))
-            case ChannelDeleted():
-                await self._turns.forget_channel(event.channel_id)
+    async def question_gone(self, event: Deleted | Said) -> None:
+        if ids := retracted(event):
+            await self._turns.forget_requests(ids)
+
+    @listener
+    async def channel_gone(self, event: ChannelDeleted) -> None:
+        await self._turns.forget_channel(event.channel_id)
 
     async def asked_in_public(self, scope: Scope, request_ids: Collection[int]) -> dict[int, str]:
         query = """

@@ -13,7 +13,7 @@ from bot.contracts import Gone, Hidden
 from bot.language.markdown import escape, excerpt
 from bot.language.secrets import EMAIL, PHONE, is_private
 from bot.language.terms import words
-from bot.messages import Deleted, Said, digest
+from bot.messages import Deleted, Said, digest, retracted
 from bot.storage.people import OptedOut
 from bot.turn import Button, Refusal, Reply, Request
 
@@ -133,8 +133,7 @@ class Suggestions(Cog):
 
     @listener
     async def offer_gone(self, event: Deleted | Said) -> None:
-        if isinstance(event, Deleted) or event.edited:
-            ids = list(event.message_ids) if isinstance(event, Deleted) else [event.message.id]
+        if ids := list(retracted(event)):
             await self.app.db.run("DELETE FROM suggestion_offers WHERE request_id = ANY(%s::bigint[])", [ids])
 
     @job(seconds=1)

@@ -13,7 +13,7 @@ from bot.app import App
 from bot.cog import Cog, CogSettings, Held, after, job, listener
 from bot.errors import Problem
 from bot.language.markdown import escape
-from bot.messages import ChannelDeleted, Deleted, Said, digest
+from bot.messages import ChannelDeleted, Deleted, Said, digest, retracted
 from bot.models.meter import current_tab
 from bot.settings import read
 from bot.storage.people import OptedOut
@@ -80,8 +80,7 @@ class Tracing(Cog):
 
     @listener
     async def question_gone(self, event: Deleted | Said) -> None:
-        if self._langfuse and (isinstance(event, Deleted) or (event.edited and event.message.edited_at)):
-            ids = list(event.message_ids) if isinstance(event, Deleted) else [event.message.id]
+        if self._langfuse and (ids := list(retracted(event))):
             await self.app.db.run("DELETE FROM traces WHERE request_id = ANY(%s::bigint[])", [ids])
 
     @listener
