@@ -43,6 +43,12 @@ NOW = datetime(2026, 3, 4, 17, 12, tzinfo=NEW_YORK)  # a Wednesday; the clocks g
         ("me lembra todo dia 5 de pagar o aluguel", "pagar o aluguel", ["03-05 09:00", "04-05 09:00"]),
         ("me lembra todo dia às 8 de correr", "correr", ["03-05 08:00", "03-06 08:00"]),
         ("remind me today at 9am to wake", "wake", []),
+        ("remind me at 6 to leave", "leave", ["03-04 18:00"]),
+        ("remind me today at 6:30 to leave", "leave", ["03-04 18:30"]),
+        ("remind me at 5 to leave", "leave", ["03-05 05:00"]),
+        ("remind me at 06:30 to leave", "leave", ["03-05 06:30"]),
+        ("me lembra às 6 de sair", "sair", ["03-04 18:00"]),
+        ("me lembra às 6h de sair", "sair", ["03-05 06:00"]),
         ("remind me to send the monthly report on Friday", "send the monthly report", ["03-06 09:00"]),
         ("remind me at 6pm to prepare the Friday demo", "prepare the Friday demo", ["03-04 18:00"]),
         ("remind me tomorrow to call Bob at 5pm", "call Bob", ["03-05 17:00"]),
@@ -65,34 +71,10 @@ def test_a_time_is_read_out_of_a_sentence(text, rest, times):
     assert (worded.rest, found, worded.rule.repeats) == (rest, times, len(times) > 1)
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                "remind me",
-                "in",
-                "every",
-                "at",
-                "0",
-                "9",
-                "99",
-                "9999",
-                "1.5",
-                "days",
-                "months",
-                "31",
-                "feb",
-                "às",
-                "toda",
-                "13/13",
-                "other",
-                "pm",
-                "tomorrow",
-            ]
-        ),
-        max_size=8,
-    )
-)
+PARTS = "remind me,in,every,at,0,9,99,9999,1.5,days,months,31,feb,às,toda,13/13,other,pm,tomorrow"
+
+
+@given(st.lists(st.sampled_from(PARTS.split(",")), max_size=8))
 def test_whatever_is_read_comes_due_in_the_future_or_never(parts):
     if rule := wording.read(" ".join(parts), "en").rule:
         assert (rule.next(NOW, NOW, NEW_YORK) or datetime.max.replace(tzinfo=UTC)) > NOW
@@ -123,6 +105,21 @@ def test_a_length_alone_counts_from_now(when, locale, seconds):
     assert wording.read_alone(when, locale).rule.seconds == seconds
 
 
+@pytest.mark.parametrize(
+    ("text", "is_for_another"),
+    [
+        ("please remind Bob to pay tomorrow at 9", True),
+        ("tomorrow at 9 remind <@1> about the demo", True),
+        ("lembra a Ana de pagar amanhã", True),
+        ("remind me to remind Bob tomorrow", False),
+        ("remind tomorrow to pay", False),
+        ("lembrar de pagar amanhã", False),
+    ],
+)
+def test_a_reminder_for_someone_else_is_told_from_ones_own(text, is_for_another):
+    assert wording.read(text, "en").is_for_another == is_for_another
+
+
 async def test_what_a_reminder_is_about_does_not_change_its_route_and_is_sealed_if_private(
     team, discord, running, database
 ):
@@ -131,7 +128,10 @@ async def test_what_a_reminder_is_about_does_not_change_its_route_and_is_sealed_
             team.bob, "remind me in 2 hours that my phone is 555 010 0177"
         )
         assert "found nothing" in await discord.ask(team.bob, "remind me what we decided on Monday")
+        assert "only you" in await discord.ask(team.bob, "remind Ana to send the report in 2 hours")
         assert "555 010 0177" in (await discord.command(team.bob, "schedule list"))["content"]
+        held, _ = await discord.whole(await discord.command(team.bob, "privacy"))
+        assert "555 010 0177" in held and "seconds" not in held
     assert not database.holds("010 0177")
 
 
@@ -206,6 +206,9 @@ async def test_an_admin_posts_a_digest_under_the_rooms_scope(team, discord, runn
         assert (
             "Manage Server" in (await discord.command(team.bob, "schedule create", team.general, **options))["content"]
         )
+        in_a_thread = options | {"channel": team.guild.thread(team.general, "aside")}  # where she may not write
+        refused = await discord.command(team.ana, "schedule create", team.general, **in_a_thread)
+        assert "read and write" in refused["content"]
         await discord.command(team.ana, "schedule create", team.general, **options)
         news = team.guild.post(team.olga, team.general, "We shipped")
         team.guild.post(team.olga, team.private, "About the layoffs")

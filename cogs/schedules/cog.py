@@ -6,7 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from bot.access.scope import DM, Place
-from bot.access.server import MANAGE_SERVER, SEND_MESSAGES
+from bot.access.server import MANAGE_SERVER
 from bot.app import App
 from bot.cog import ChannelId, Cog, CogSettings, Held, action, after, claim, command, intent, job, listener
 from bot.contracts import Profile, Skills
@@ -48,6 +48,8 @@ class Schedules(Cog):
         worded = wording.read(request.text, request.locale)
         if worded.is_question:
             return None
+        if worded.is_for_another:
+            return Reply(self.say(request.locale, "only_yourself"))
         return await self._remind(request, worded.rule, worded.rest or self.say(request.locale, "no_text"))
 
     @claim
@@ -242,10 +244,9 @@ class Schedules(Cog):
 
     def _may_post(self, request: Request, channel_id: int) -> bool:
         server, person_id = self.app.directory.servers.get(request.place.server_id or 0), request.person.id
-        if server is None or channel_id not in server.channels or not server.channels[channel_id].kind.has_messages:
+        if server is None or not server.can(person_id, MANAGE_SERVER):
             return False
-        in_it = server.can_read(person_id, channel_id) and server.can(person_id, SEND_MESSAGES, channel_id)
-        return in_it and server.can(person_id, MANAGE_SERVER)
+        return server.can_read(person_id, channel_id) and server.can_post(person_id, channel_id)
 
 
 def _regularly(request: Request, every: str, at: str) -> Rule | None:

@@ -93,7 +93,10 @@ def pieces(folded: str, locale: str) -> Iterator[Piece]:
             kept.append((form, match))
     for form, match in sorted(kept, key=lambda pair: pair[1].start()):
         given = {name: value for name, value in match.groupdict().items() if value}
-        yield Piece(*match.span(), _meaning(form, given, locale))
+        said = _meaning(form, given, locale)
+        if "hour" in given and (given["hour"].startswith("0") or re.search(r"\d ?h", match[0])):  # 05:00, or 5h
+            said["of_24"] = True
+        yield Piece(*match.span(), said)
 
 
 def _meaning(form: str, given: dict[str, str], locale: str) -> dict[str, Any]:

@@ -12,6 +12,7 @@ class Rule(BaseModel, frozen=True):
     repeats: bool = False
     seconds: int | None = None
     clock: time | None = None
+    either_half: bool = False  # of the day: "at 5" is whichever five o'clock comes next
     weekdays: tuple[int, ...] = ()  # Monday is 0
     day: int | None = None
     month: int | None = None
@@ -32,15 +33,14 @@ class Rule(BaseModel, frozen=True):
             steps = (after - created) // step + 1 if self.repeats else 1
             return due if (due := created.astimezone(UTC) + steps * step) > after else None
         today, first = after.astimezone(zone).date(), created.astimezone(zone).date()
-        for ahead in range(366 * 8):  # as far as the next 29 February can be
-            day = today + timedelta(ahead)
-            # A time that the clocks skip comes an hour later, and one that they repeat comes the first time round.
-            if (
-                self._fits(day, first)
-                and (due := datetime.combine(day, self.clock or time(9), zone).astimezone(UTC)) > after
-            ):
-                return due
-        return None
+        days = (today + timedelta(ahead) for ahead in range(366 * 8))  # as far as the next 29 February can be
+        clock = self.clock or time(9)
+        clocks = (clock, clock.replace(hour=clock.hour + 12)) if self.either_half else (clock,)
+        # A time that the clocks skip comes an hour later, and one that they repeat comes the first time round.
+        times = (
+            datetime.combine(day, at, zone).astimezone(UTC) for day in days if self._fits(day, first) for at in clocks
+        )
+        return next((due for due in times if due > after), None)
 
     def _fits(self, day: date, first: date) -> bool:
         ahead, months = (day - first).days, (day.year - first.year) * 12 + day.month - first.month

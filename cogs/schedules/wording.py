@@ -11,7 +11,7 @@ from cogs.schedules.forms import DAY, Piece, pieces, vocabulary
 from cogs.schedules.rule import Rule
 
 _HOURS = {"morning": 9, "noon": 12, "afternoon": 15, "evening": 20, "midnight": 0}
-_OF_THE_CLOCK = {"hour", "minute", "half", "part"}
+_OF_THE_CLOCK = {"hour", "minute", "half", "part", "of_24"}
 _GONE = "\0"
 
 
@@ -20,6 +20,7 @@ class Worded:
     rule: Rule | None
     rest: str  # what is left once the time and the "remind me" are taken out
     is_beside: bool  # the time stands next to the "remind me", which leaves no doubt that it is a reminder's
+    is_for_another: bool  # as in "remind Bob to pay"
 
     @property
     def is_question(self) -> bool:
@@ -44,7 +45,9 @@ def read(text: str, locale: str) -> Worded:
     if ending and ending[0] not in chosen and _gives_the_hour(ending[0], used):
         used += ending[0]
     is_cut_short = any(re.match(rf",? {vocabulary('unsupported')}\b", folded[run[-1].end :]) for run in chosen)
-    return Worded(None if is_cut_short else _rule(used), _without(text, used, asking), bool(beside))
+    rest = _without(text, used, asking)
+    is_for_another = not asking and bool(re.match(vocabulary("reminding_another"), fold_in_place(rest)))
+    return Worded(None if is_cut_short else _rule(used), rest, bool(beside), is_for_another)
 
 
 def read_alone(text: str, locale: str) -> Worded:
@@ -111,7 +114,8 @@ def _rule(used: list[Piece]) -> Rule | None:
         rest["every_days" if found.get("repeats") else "days_ahead"] = rest.pop("seconds") // DAY
     if "days_ahead" in found and found.get("part") in ("evening", "midnight") and clock.hour < 5:
         rest["days_ahead"] += 1  # "tonight at 1"
-    return Rule(**rest, clock=clock)
+    is_bare = "hour" in found and found.keys() <= {"hour", "minute", "days_ahead"} and not found.get("days_ahead")
+    return Rule(**rest, clock=clock, either_half=is_bare and 0 < clock.hour < 12)
 
 
 def _clock(found: dict[str, Any]) -> time | None:
