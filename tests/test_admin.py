@@ -6,7 +6,7 @@ import json
 
 from PIL import Image
 
-from bot.access.server import MANAGE_SERVER
+from bot.access.server import MANAGE_SERVER, SEND_IN_THREADS
 from tests.loopback.discord import until
 from tests.loopback.guild import link, user
 from tests.loopback.llm import calls, prompt_of, repeat_everything
@@ -177,13 +177,16 @@ async def test_marked_answers_and_unanswered_questions_are_reported_within_scope
 
 async def test_say_posts_only_where_the_admin_could(team, discord, running):
     bob, news = manager(team), team.guild.channel("news")
-    team.guild.overwrite(news, bob, deny=SEND)
+    team.guild.overwrite(news, bob, allow=SEND_IN_THREADS, deny=SEND)
+    comments, aside = team.guild.thread(news, "comments"), team.guild.thread(team.general, "aside")
     async with running(team.general):
         assert "Posted" in await run(discord, bob, "say", team.general, text="Hello @everyone")
         assert "you have Send" in await run(discord, bob, "say", team.general, text="no", channel=news)
+        assert "you have Send" in await run(discord, bob, "say", team.general, text="no", channel=aside)
+        assert "Posted" in await run(discord, bob, "say", team.general, text="Noted", channel=comments)
         assert "that you can see" in await run(discord, bob, "say", team.general, text="no", channel=team.private)
         assert "`say`" in await run(discord, bob, "admin log", team.general)
-    assert [post["content"] for post in discord.posts if "token" not in post] == ["Hello @everyone"]
+    assert [post["content"] for post in discord.posts if "token" not in post] == ["Hello @everyone", "Noted"]
 
 
 async def test_doctor_names_each_fault_with_its_fix(team, discord, running, llm, database):

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from bot.access.scope import Place
-from bot.access.server import MANAGE_SERVER, SEND_MESSAGES
+from bot.access.server import MANAGE_SERVER
 from bot.cog import ChannelId, action, command, completion
 from bot.contracts import Gone, Hidden
 from bot.language.locales import moment, say
@@ -69,9 +69,7 @@ class Configuring(Values):
     async def say_(self, request: Request, text: str, channel: ChannelId | None = None) -> Reply:
         server, channel_id = self.server(request), channel or request.place.channel_id
         self.must_see(request, channel_id)
-        if not (
-            server.can(request.person.id, SEND_MESSAGES, channel_id) and server.channels[channel_id].kind.has_messages
-        ):
+        if not server.can_post(request.person.id, channel_id):
             return Reply(self.say(request.locale, "may_not_post"))
         if not text.strip() or len(text.encode("utf-16-le")) > 2 * LIMIT or self.app.platform is None:
             return Reply(self.say(request.locale, "say_length", limit=LIMIT))

@@ -1,19 +1,46 @@
 """The "wrong" and "outdated" buttons, and the admins' report. Only ids are kept: words are read when it is made."""
 
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from bot.answering.citations import Citations
 from bot.cog import Held, action, after, job
 from bot.contracts import Recollection
 from bot.language.markdown import escape, excerpt
+from bot.messages import link_to
 from bot.storage.people import OptedOut
 from bot.turn import Button, Reply, Request
 from cogs.admin.part import Part, admin_command
 
 _DAYS = 30
-_MOST_OF_EACH = 15
+_MOST_OF_EACH, _MOST_SOURCES = 15, 5
 _VERDICTS = ("wrong", "outdated")
+
+# An answer that was given in private is listed only for the sake of a message in scope that it cited.
+_JUDGED = f"""
+    SELECT request_id, channel_id, is_message, at, cited, array_agg(verdict)
+    FROM answers JOIN verdicts ON id = answer_id
+    WHERE channel_id = ANY(%(scope)s::bigint[]) OR channel_id IS NULL AND EXISTS (
+        SELECT FROM messages m WHERE m.id = ANY(cited) AND m.channel_id = ANY(%(scope)s::bigint[])
+    ) GROUP BY id ORDER BY count(*) DESC, id DESC LIMIT {_MOST_OF_EACH}
+"""
+_UNANSWERED = f"""
+    SELECT request_id, channel_id, is_message, at FROM answers
+    WHERE unanswered AND channel_id = ANY(%(scope)s::bigint[]) ORDER BY id DESC LIMIT {_MOST_OF_EACH}
+"""
+
+
+@dataclass(frozen=True)
+class Answer:
+    request_id: int
+    channel_id: int | None  # None if it was given in private
+    is_message: bool  # the question was one, rather than a command
+    at: datetime
+    cited: Sequence[int] = ()
+    verdicts: Sequence[str] = ()
 
 
 class Feedback(Part):
@@ -63,41 +90,29 @@ class Feedback(Part):
 
     @admin_command
     async def admin_report(self, request: Request) -> Reply:
-        app, locale, cite = self.app, request.locale, Citations()
-        judged = await app.db.rows(
-            f"""
-            SELECT request_id, channel_id, is_message, at, cited, array_agg(verdict)
-            FROM answers JOIN verdicts ON id = answer_id
-            WHERE channel_id = ANY(%(scope)s::bigint[]) OR channel_id IS NULL AND EXISTS (
-                SELECT FROM messages m WHERE m.id = ANY(cited) AND m.channel_id = ANY(%(scope)s::bigint[])
-            ) GROUP BY id ORDER BY count(*) DESC, id DESC LIMIT {_MOST_OF_EACH}
-            """,
-            {"scope": request.scope.sql},
-        )
-        unanswered = await app.db.rows(
-            "SELECT request_id, channel_id, is_message, at, '{}'::bigint[], '{}'::text[] FROM answers "
-            f"WHERE unanswered AND channel_id = ANY(%s::bigint[]) ORDER BY id DESC LIMIT {_MOST_OF_EACH}",
-            [request.scope.sql],
-        )
-        questions: dict[int, str] = {}
-        for cog in app.declared.implementing(Recollection):
-            questions |= await cog.asked_in_public(request.scope, [row[0] for row in (*judged, *unanswered) if row[1]])
-        lines = []
-        for heading, rows in (("judged", judged), ("unanswered", unanswered)):
-            lines += [self.say(locale, heading, days=_DAYS)] * bool(rows)
-            for request_id, channel_id, is_message, at, cited, verdicts in rows:
-                link = f"<https://discord.com/channels/{request.place.server_id}/{channel_id}/{request_id}>"
-                [asked] = await app.reader.with_channel_names(request.scope, [questions.get(request_id, "")])
-                what = f"“{escape(excerpt(asked, '', 120))}” " * bool(asked) + (
-                    link if is_message else f"<#{channel_id}>"
-                )
-                counts = [
-                    f"{self.say(locale, f'verdicts.{v}')} × {verdicts.count(v)}" for v in _VERDICTS if v in verdicts
-                ]
-                sources = [cite(message) for message in await app.archive.messages(request.scope, cited[:5])]
-                parts = request.day(at), what if channel_id else self.say(locale, "in_private"), *counts
-                lines.append(" ".join([f"- {', '.join(parts)}", *sources]))
+        locale, cite, lines = request.locale, Citations(), []
+        for heading, query in (("judged", _JUDGED), ("unanswered", _UNANSWERED)):
+            answers = [Answer(*row) for row in await self.app.db.rows(query, {"scope": request.scope.sql})]
+            questions: dict[int, str] = {}
+            for cog in self.app.declared.implementing(Recollection):
+                questions |= await cog.asked_in_public(request.scope, [a.request_id for a in answers if a.channel_id])
+            if answers:
+                lines.append(self.say(locale, heading, days=_DAYS))
+                lines += [await self._line(request, a, questions.get(a.request_id, ""), cite) for a in answers]
         return cite.reply(lines or [self.say(locale, "nothing_to_report", days=_DAYS)])
+
+    async def _line(self, request: Request, answer: Answer, question: str, cite: Citations) -> str:
+        locale, where = request.locale, self.say(request.locale, "in_private")
+        if answer.channel_id:
+            link = link_to(request.place.server_id, answer.channel_id, answer.request_id)
+            where = f"<{link}>" if answer.is_message else f"<#{answer.channel_id}>"
+        if question:
+            [question] = await self.app.reader.with_channel_names(request.scope, [question])
+            where = f"“{escape(excerpt(question, '', 120))}” {where}"
+        given = Counter(answer.verdicts)
+        counts = [f"{self.say(locale, f'verdicts.{name}')} × {given[name]}" for name in _VERDICTS if given[name]]
+        sources = map(cite, await self.app.archive.messages(request.scope, answer.cited[:_MOST_SOURCES]))
+        return " ".join([f"- {', '.join([request.day(answer.at), where, *counts])}", *sources])
 
     @job(seconds=3600)
     async def expire(self) -> None:

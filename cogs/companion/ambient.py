@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import psycopg
 
 from bot.access.scope import Person, Place
-from bot.access.server import ADD_REACTIONS, MANAGE_MESSAGES, SEND_IN_THREADS, SEND_MESSAGES, Server
+from bot.access.server import ADD_REACTIONS, MANAGE_MESSAGES, Server
 from bot.answering.scene import Scene
 from bot.app import App
 from bot.cog import ChannelId, command, job, listener
@@ -111,8 +111,7 @@ class Ambient(Chatting):
 
     async def _consider(self, server: Server, place: Place, floor: Floor, burst: Burst) -> None:
         app, mode, cost = self.app, self._mode(place), Cost()
-        sending = SEND_IN_THREADS if server.channels[place.channel_id].kind.is_thread else SEND_MESSAGES
-        if mode == "off" or (mode == "on" and not server.can(server.bot_id, sending, place.channel_id)):
+        if mode == "off" or (mode == "on" and not server.can_post(server.bot_id, place.channel_id)):
             return
         if not (app.models.extraction and (heard := await self._overheard(server, place, burst))):
             return

@@ -6,7 +6,7 @@ from bot.access.scope import Scope
 from bot.app import App
 from bot.language.locales import Texts
 from bot.language.markdown import excerpt
-from bot.messages import storable, time_of
+from bot.messages import link_to, storable, time_of
 from bot.turn import Reply, Request
 from cogs.companion.joining import Move
 
@@ -44,9 +44,9 @@ class Shadows:
         totals = {"count": looks, "silences": silences, "tokens": tokens, "dollars": f"{dollars:.4f}"}
         lines = [self._say(locale, "shadow.heading", days=DAYS, **totals)]
         for _, channel_id, message_id, action, text, cost in moves:
-            link = f"<https://discord.com/channels/{request.place.server_id}/{channel_id}/{message_id}>"
+            link = link_to(request.place.server_id, channel_id, message_id)
             what = self._say(locale, f"shadow.{action}", choice=text)
-            lines.append(f"- {request.day(time_of(message_id))}, {link}: {what} (${cost:.4f})")
+            lines.append(f"- {request.day(time_of(message_id))}, <{link}>: {what} (${cost:.4f})")
             if action == "reply":  # already checked as an answer is, and on one line so that it stays a quote
                 lines.append(f"  > {excerpt(' '.join(re.sub('`{3}', '`', text).split()), '', 1000)}")
         return Reply("\n".join(lines), records=tuple(record for record, *_ in moves))

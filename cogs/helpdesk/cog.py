@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from bot.access.scope import Person, Place, Scope
-from bot.access.server import MANAGE_MESSAGES, MANAGE_THREADS, SEND_IN_THREADS, Server
+from bot.access.server import MANAGE_MESSAGES, MANAGE_THREADS, Server
 from bot.answering.citations import Citations
 from bot.app import App
 from bot.cog import ChannelId, Cog, CogSettings, action, command, job, listener
@@ -196,7 +196,7 @@ class Helpdesk(Cog):
 
     def _may_post(self, server: Server, post_id: int) -> bool:
         blocked = self.app.gate.is_blocked(Place(server.id, post_id, private=False))
-        return not blocked and server.can(server.bot_id, SEND_IN_THREADS, post_id)
+        return not blocked and server.can_post(server.bot_id, post_id)
 
 
 def _is_staff(server: Server, person_id: int, forum_id: int) -> bool:

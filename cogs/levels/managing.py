@@ -4,7 +4,7 @@ import asyncio
 import io
 
 from bot.access.scope import Place
-from bot.access.server import MANAGE_ROLES, MANAGE_SERVER, SEND_IN_THREADS, SEND_MESSAGES, Server
+from bot.access.server import MANAGE_ROLES, MANAGE_SERVER, Server
 from bot.app import App
 from bot.cog import ChannelId, Cog, CogSettings, PersonId, RoleId, command
 from bot.language.markdown import escape
@@ -106,11 +106,8 @@ class Managing(Cog):
         return server
 
     def _may_post(self, server: Server, channel_id: int) -> bool:
-        channel = server.channels.get(channel_id)
-        if channel is None or self.app.gate.is_blocked(Place(server.id, channel_id, private=False)):
-            return False
-        permission = SEND_IN_THREADS if channel.kind.is_thread else SEND_MESSAGES
-        return channel.kind.has_messages and server.can(server.bot_id, permission, channel_id)
+        is_blocked = self.app.gate.is_blocked(Place(server.id, channel_id, private=False))
+        return not is_blocked and server.can_post(server.bot_id, channel_id)
 
     def _must_outrank(self, request: Request, role_id: int, obstacle: str = "your_order") -> None:
         server = self._server(request)
