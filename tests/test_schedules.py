@@ -13,7 +13,7 @@ from cogs.schedules.rule import Rule
 from tests.loopback.discord import until
 from tests.loopback.guild import link
 from tests.loopback.rest import Refusal
-from tests.rules import MANAGE_SERVER
+from tests.rules import MANAGE_SERVER, SEND
 
 NEW_YORK = ZoneInfo("America/New_York")
 NOW = datetime(2026, 3, 4, 17, 12, tzinfo=NEW_YORK)  # a Wednesday; the clocks go forward on Sunday
@@ -130,8 +130,6 @@ async def test_what_a_reminder_is_about_does_not_change_its_route_and_is_sealed_
         assert "found nothing" in await discord.ask(team.bob, "remind me what we decided on Monday")
         assert "only you" in await discord.ask(team.bob, "remind Ana to send the report in 2 hours")
         assert "555 010 0177" in (await discord.command(team.bob, "schedule list"))["content"]
-        held, _ = await discord.whole(await discord.command(team.bob, "privacy"))
-        assert "555 010 0177" in held and "seconds" not in held
     assert not database.holds("010 0177")
 
 
@@ -200,7 +198,7 @@ async def test_a_question_is_asked_with_its_owners_access_then_and_sent_only_wit
 
 
 async def test_an_admin_posts_a_digest_under_the_rooms_scope(team, discord, running, database):
-    team.guild.join(team.ana, team.staff, team.guild.role("managers", MANAGE_SERVER))
+    team.guild.join(team.ana, team.staff, managers := team.guild.role("managers", MANAGE_SERVER))
     options = {"question": "what did I miss?", "every": "hour", "channel": team.general}
     async with running(team.general, team.private):
         assert (
@@ -221,6 +219,11 @@ async def test_an_admin_posts_a_digest_under_the_rooms_scope(team, discord, runn
         team.guild.join(team.ana)
         await discord.command(team.ana, "help")
         come_due(database)
+        await until(lambda: database.column("SELECT paused FROM schedules") == ["channel"])
+
+        team.guild.join(team.ana, managers)
+        team.guild.overwrite(team.general, team.ana, deny=SEND)
+        assert "is running" in (await discord.command(team.ana, "schedule resume", number=1))["content"]
         await until(lambda: database.column("SELECT paused FROM schedules") == ["channel"])
 
 

@@ -6,7 +6,6 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from bot.access.scope import DM, Place
-from bot.access.server import MANAGE_SERVER
 from bot.app import App
 from bot.cog import ChannelId, Cog, CogSettings, Held, action, after, claim, command, intent, job, listener
 from bot.contracts import Profile, Skills
@@ -18,7 +17,7 @@ from bot.turn import Button, Reply, Request
 from cogs.schedules import wording
 from cogs.schedules.book import Book, Schedule
 from cogs.schedules.rule import Rule
-from cogs.schedules.runner import Runner
+from cogs.schedules.runner import Runner, may_post
 from cogs.schedules.showing import confirmation, state
 from cogs.schedules.untimed import Untimed
 
@@ -108,7 +107,7 @@ class Schedules(Cog):
     ) -> Reply:
         if (rule := _regularly(request, every, at)) is None:
             return Reply(self.say(request.locale, "which_time"))
-        if channel and not self._may_post(request, channel):
+        if channel and not may_post(self.app, request, channel):
             return Reply(self.say(request.locale, "not_a_manager"))
         place = Place(request.place.server_id, channel, private=False) if channel else DM
         return await self._set(request, rule, question, is_reminder=False, place=place)
@@ -239,14 +238,8 @@ class Schedules(Cog):
     async def _theirs(self, request: Request) -> list[Schedule]:
         """Their own, and the digests of this server that they could have set."""
         digests = await self._book.in_server(request.place.server_id or 0)
-        others = [s for s in digests if s.owner.id != request.person.id and self._may_post(request, s.place.channel_id)]
-        return [*await self._book.of(request.person), *others]
-
-    def _may_post(self, request: Request, channel_id: int) -> bool:
-        server, person_id = self.app.directory.servers.get(request.place.server_id or 0), request.person.id
-        if server is None or not server.can(person_id, MANAGE_SERVER):
-            return False
-        return server.can_read(person_id, channel_id) and server.can_post(person_id, channel_id)
+        managed = [digest for digest in digests if may_post(self.app, request, digest.place.channel_id)]
+        return [*await self._book.of(request.person), *(s for s in managed if s.owner.id != request.person.id)]
 
 
 def _regularly(request: Request, every: str, at: str) -> Rule | None:

@@ -55,8 +55,7 @@ class Runner:
     async def _run(self, schedule: Schedule) -> None:
         assert schedule.due_at
         request = await self._app.unprompted(schedule.owner, schedule.place, schedule.locale)
-        server = self._app.directory.servers.get(schedule.place.server_id or 0)
-        if schedule.place.server_id and not (server and server.can(schedule.owner.id, MANAGE_SERVER)):
+        if schedule.place.server_id and not may_post(self._app, request, schedule.place.channel_id):
             raise Hidden
         if self._app.gate.is_blocked(schedule.place) or not self._is_on(schedule.place):
             raise Hidden
@@ -95,6 +94,14 @@ class Runner:
         is_their_own = any(followed) or (request.place.private and reply.records and not reply.buttons)
         is_answer = reply.citations or reply.outside or is_their_own
         return replace(reply, text=f"{heading}\n{reply.text}", buttons=()) if is_answer else None
+
+
+def may_post(app: App, request: Request, channel_id: int) -> bool:
+    """Whether they may have a digest posted there, when they set it and each time that it runs."""
+    server, person_id = app.directory.servers.get(request.place.server_id or 0), request.person.id
+    if server is None or not server.can(person_id, MANAGE_SERVER):
+        return False
+    return server.can_read(person_id, channel_id) and server.can_post(person_id, channel_id)
 
 
 def _reminder(request: Request, schedule: Schedule) -> Reply:
