@@ -10,7 +10,7 @@ from psycopg.types.json import Jsonb
 from pydantic import BaseModel
 
 from bot.access.scope import Scope
-from bot.answering.extraction import extract, size
+from bot.answering.extraction import extract, in_batches, size
 from bot.app import App
 from bot.contracts import Point, Section
 from bot.files import prompt
@@ -109,19 +109,7 @@ def _batches(messages: list[Message]) -> Iterator[list[Message]]:
     for _, group in groupby(sorted(messages, key=lambda m: (m.channel_id, m.id)), lambda m: m.channel_id):
         own = list(group)
         if sum(map(size, own)) > _CHARACTERS / 4:
-            yield from _cut(own)
+            yield from in_batches(own, _CHARACTERS)
         else:
             shared += own
-    yield from _cut(shared)
-
-
-def _cut(messages: list[Message]) -> Iterator[list[Message]]:
-    batch, used = list[Message](), 0
-    for message in messages:
-        if used + size(message) > _CHARACTERS:
-            yield batch
-            batch, used = [], 0
-        batch.append(message)
-        used += size(message)
-    if batch:
-        yield batch
+    yield from in_batches(shared, _CHARACTERS)

@@ -68,7 +68,6 @@ class Help(Cog):
         return lines + [f"- “{i.examples(locale)[0]}”" for i in declared.intents.values() if i.cog is cog]
 
     def _is_for(self, request: Request, command: Command) -> bool:
-        server = self.app.directory.servers.get(request.place.server_id or 0)
         if command.permission and not command.per_channel:
-            return bool(server and server.can(request.person.id, command.permission))
+            return self.app.gate.has_permission(request, command.permission)
         return not command.operator or self.app.gate.is_operator(request.person)

@@ -165,8 +165,7 @@ class Suggestions(Cog):
     def _triages(self, request: Request) -> bool:
         if request.place.server_id is None:
             return self.app.gate.is_operator(request.person)
-        server = self.app.directory.servers.get(request.place.server_id)
-        return bool(server and self.app.directory.hears(server.id) and server.can(request.person.id, MANAGE_SERVER))
+        return self.app.gate.has_permission(request, MANAGE_SERVER)
 
 
 def _is_personal(text: str) -> bool:
