@@ -11,14 +11,12 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from bot.app import App, open_app
-from bot.files import CACHE_DIR
+from bench.running import WORK, open_archive
+from bot.app import App
 from bot.frontends.terminal import request_for
 from bot.messages import Channel, Message, digest, first_id_at, storable
-from bot.settings import Settings
 from bot.turn import Request
 
-WORK = CACHE_DIR / "bench"  # archives are kept here, so that a second run need not build them
 SERVER = 10**17
 
 
@@ -54,9 +52,8 @@ class Labelled:
 def in_budget(ranked: Sequence[Message], evidence: frozenset[int]) -> float:
     """The share of the evidence within the first 4,000 characters, counted as `author: text`."""
     used = accumulate(len(message.author) + 2 + len(message.text) for message in ranked)
-    return len({message.id for message, size in zip(ranked, used, strict=True) if size <= 4000} & evidence) / len(
-        evidence
-    )
+    within = {message.id for message, size in zip(ranked, used, strict=True) if size <= 4000}
+    return len(within & evidence) / len(evidence)
 
 
 def sets_in(folder: Path) -> list[Path]:
@@ -71,7 +68,7 @@ async def open_set(folder: Path) -> AsyncIterator[tuple[App, list[Labelled]]]:
     """An archive of one labelled set, and its questions."""
     chat = rows(folder / "messages.jsonl")
     messages = {row["id"]: message_of(row, position) for position, row in enumerate(chat)}
-    async with open_app(Settings(data_dir=WORK / folder.name, database_url=None)) as app:
+    async with open_archive(WORK / folder.name) as app:
         await store(app, (row["channel"] for row in chat), list(messages.values()))
         questions = []
         for row in rows(folder / "questions.jsonl"):

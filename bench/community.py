@@ -3,19 +3,17 @@
 import argparse
 import asyncio
 import itertools
-import os
 import random
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.chat import WORK, rows
+from bench.chat import rows
 from bench.figures import spread
+from bench.running import bot_process, fresh_install
+from bot.access.server import SEND_IN_THREADS
 from bot.app import App, open_app
-from bot.files import ROOT
 from bot.settings import Settings, read
 from cogs.levels.rules import MESSAGE_XP
 from tests.community import choose
@@ -25,7 +23,6 @@ from tests.loopback.llm import Llm
 
 _COGS = "companion", "helpdesk", "levels", "fun"
 _COMMANDS = "level profile", "level leaderboard", "fun compliment", "unanswered"
-_SEND_IN_THREADS = 1 << 38
 _SECONDS_TO_CATCH_UP = 240
 
 
@@ -107,33 +104,26 @@ async def main() -> None:
     parser.add_argument("--rate", type=int, default=200, help="messages a second")
     parser.add_argument("--seconds", type=int, default=30)
     arguments = parser.parse_args()
-    WORK.mkdir(parents=True, exist_ok=True)
     texts = [row["text"][:2000] for row in rows(arguments.chat)[:50_000]]
     async with Discord().open() as discord, Llm().open() as llm:
         llm.script = lambda request: '{"action": "silence"}'  # from which the extraction model's readers get nothing
         guild = discord.guild(user("owner"))
-        guild.grant(guild.bot_role, _SEND_IN_THREADS)
+        guild.grant(guild.bot_role, SEND_IN_THREADS)
         people = [guild.join(user(f"member {number}")) for number in range(2000)]
         channels, forum = [guild.channel(f"talk-{number}") for number in range(50)], guild.forum("help", ["Solved"])
         crowd = Crowd(guild, people, channels, forum, texts)
         solved = [crowd.ask("Solved") for _ in range(20)]
-        with tempfile.TemporaryDirectory(dir=WORK) as folder:
-            indexed = ",".join(channel["id"] for channel in (*channels, forum))
-            os.environ.update(discord.settings, **llm.settings, DATA_DIR=folder, INDEXED_CHANNEL_IDS=indexed)
-            os.environ.update(ENV_FILE=os.devnull, DATABASE_URL="", HEALTH_PORT="0", REQUESTS_PER_MINUTE="1000")
+        indexed = ",".join(channel["id"] for channel in (*channels, forum))
+        with fresh_install(**discord.settings, **llm.settings, INDEXED_CHANNEL_IDS=indexed, REQUESTS_PER_MINUTE="1000"):
             async with open_app(read(Settings)) as app:
                 print("on:", ", ".join(cog.name for cog in app.declared.cogs if cog.name in _COGS))
                 # Every message earns XP, which is the most work and shows any that is missed.
                 earning = {"xp_cooldown_seconds": 0, "xp_min_length": 0, "level_announcements": True}
                 await choose(app, guild, **dict.fromkeys(_COGS, True), **earning, ambient="on")
-                bot = await asyncio.create_subprocess_exec(sys.executable, ROOT / "main.py")
-                try:
+                async with bot_process():
                     ready = "SELECT count(*) >= %s FROM corpus_progress WHERE oldest = 0"
                     await until(lambda: app.db.value(ready, [len(channels) + len(solved)]), 120)
                     await load(app, discord, llm, crowd, arguments.rate, arguments.seconds)
-                finally:
-                    bot.terminate()
-                    await bot.wait()
 
 
 if __name__ == "__main__":

@@ -6,12 +6,13 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from bench.chat import WORK, id_of, message_of, rows, store
-from bot.app import App, open_app
+from bench.chat import id_of, message_of, rows, store
+from bench.running import WORK, open_archive
+from bot.app import App
 from bot.errors import Problem
 from bot.language.terms import fold
 from bot.models.providers import ModelFailed
-from bot.settings import Settings, load_env_file
+from bot.settings import load_env_file
 
 _START = datetime(2025, 3, 12, 10, tzinfo=UTC)
 
@@ -50,13 +51,12 @@ async def main() -> None:
     parser.add_argument("talk", type=Path, nargs="?", default=Path(__file__).parent / "data" / "talk.jsonl")
     talks = rows(parser.parse_args().talk)
     load_env_file()
-    settings = Settings(data_dir=WORK / "extraction", database_url=None, embedding_model=None, answer_timezone="UTC")
-    async with open_app(settings) as app:
+    async with open_archive(WORK / "extraction", embedding_model=None, answer_timezone="UTC") as app:
         if not app.reading.is_on:
             raise SystemExit("Set CHAT_MODEL or EXTRACTION_MODEL to the model to be scored.")
         await app.archive.clear((await app.archive.everything()).channels)
         counts = sum([await score(app, talk, 100 * number) for number, talk in enumerate(talks)], Counter())
-    print(f"{settings.extraction_model or settings.chat_model}: {counts['failed']} of {len(talks)} calls failed")
+    print(f"{app.models.extraction.name}: {counts['failed']} of {len(talks)} calls failed")
     for kind in ("decisions", "asks"):
         right, found, labelled = (counts[f"{kind} {what}"] for what in ("right", "found", "labelled"))
         print(f"{kind}: precision {right}/{found}, recall {right}/{labelled}")

@@ -1,14 +1,19 @@
 """Timing, and keeping results for the chart."""
 
+import asyncio
 import inspect
 import json
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from bench.chat import WORK
+from bench.running import WORK
+
+_TICK = 0.005
 
 
 async def timed(work: Callable[[Any], Any], inputs: Iterable[Any]) -> tuple[list[Any], list[float]]:
@@ -20,6 +25,32 @@ async def timed(work: Callable[[Any], Any], inputs: Iterable[Any]) -> tuple[list
         results.append(await result if inspect.isawaitable(result) else result)
         times.append((time.perf_counter() - began) * 1000)
     return results, times
+
+
+@dataclass
+class Watched:
+    seconds: float = 0
+    stall: float = 0  # the event loop's longest, in milliseconds
+
+
+@asynccontextmanager
+async def watching(meanwhile: Callable[[], object] = lambda: None) -> AsyncIterator[Watched]:
+    """Measures the block. `meanwhile` is called every few milliseconds."""
+    seen, began = Watched(), time.monotonic()
+
+    async def watch() -> None:
+        while True:
+            before = time.monotonic()
+            await asyncio.sleep(_TICK)
+            seen.stall = max(seen.stall, (time.monotonic() - before - _TICK) * 1000)
+            meanwhile()
+
+    task = asyncio.create_task(watch())
+    try:
+        yield seen
+    finally:
+        task.cancel()
+        seen.seconds = time.monotonic() - began
 
 
 def p95(times: list[float]) -> float:

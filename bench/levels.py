@@ -2,14 +2,11 @@
 
 import asyncio
 import random
-import tempfile
 import time
 
-from bench.chat import WORK
 from bench.figures import spread, timed
+from bench.running import open_archive, scratch
 from bot.access.scope import Person, Place
-from bot.app import open_app
-from bot.settings import Settings
 from cogs.levels.board import Board, Earning
 from cogs.levels.importing import read_totals
 from tests.loopback.guild import Guild, user
@@ -23,9 +20,8 @@ async def main() -> None:
     ids = [int(guild.join(user(f"member {number}"))["id"]) for number in range(_MEMBERS)]
     file = "\n".join(["user_id,xp", *(f"{id_},{int(chance.lognormvariate(7, 1.5)) + 1}" for id_ in ids)]).encode()
     place = Place(int(guild.id), int(guild.channel("general")["id"]), private=True)
-    WORK.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=WORK) as folder:
-        async with open_app(Settings(data_dir=folder, database_url=None)) as app:
+    with scratch() as folder:
+        async with open_archive(folder) as app:
             app.directory.apply("READY", {"user": bot})
             app.directory.apply("GUILD_CREATE", guild.whole())
             board, began = Board(app), time.monotonic()

@@ -3,34 +3,28 @@
 import argparse
 import asyncio
 import json
-import os
 import random
-import sys
-import tempfile
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from bench.chat import WORK, message_of, rows
-from bench.figures import keep, spread, timed
+from bench.chat import message_of, rows
+from bench.figures import keep, spread, timed, watching
 from bench.peers import Windows
+from bench.running import bot_process, fresh_install, open_archive, scratch
 from bench.scale_data import peak_megabytes, talk
 from bot.access.directory import Directory
 from bot.access.scope import Person, Place
-from bot.app import App, open_app
-from bot.files import ROOT
-from bot.frontends.running import Running
+from bot.app import App
 from bot.frontends.terminal import request_for
-from bot.settings import Settings, read
 from tests.loopback.discord import Discord, until
 from tests.loopback.guild import Guild, link, user
 from tests.loopback.llm import Llm, prompt_of
 from tests.rules import VIEW
+from tests.running import running_on
 
 _CALL, _PROMPT_TOKEN, _OUTPUT_TOKEN = 0.4, 0.00005, 0.01  # the scripted model's seconds
 _SENTENCE = ["It", *[" was"] * 20, " [", "1", "]", ". "]  # 25 tokens
@@ -62,54 +56,30 @@ def fill(guild: Guild, chat: Path, size: int) -> None:
         )
 
 
-@asynccontextmanager
-async def in_this_process() -> AsyncIterator[App]:
-    async with open_app(read(Settings)) as app:
-        await app.warm_up()
-        bot = asyncio.create_task(Running(app).run())
-        await until(lambda: app.directory.servers)
-        try:
-            yield app
-        finally:
-            bot.cancel()
-            with suppress(asyncio.CancelledError):
-                await bot
-
-
 async def backfill(app: App, guild: Guild, size: int) -> None:
     """The loopback Discord shares the event loop, so its work counts as the bot's."""
-    began, stalls = time.monotonic(), []
-
-    async def watch() -> None:
-        while True:
-            before = time.monotonic()
-            await asyncio.sleep(0.005)
-            stalls.append((time.monotonic() - before - 0.005) * 1000)
-
-    watching = asyncio.create_task(watch())
     done = "SELECT count(*) = %s AND NOT EXISTS (SELECT FROM unembedded) FROM corpus_progress WHERE oldest = 0"
     delays, [channel, *_] = [], guild.channels.values()
-    while not await app.db.value(done, [len(guild.channels)]):
-        word, posted = f"marker{len(delays)}x", time.monotonic()
-        message = guild.post(guild.owner, channel, word)
 
-        async def searchable(word: str = word, url: str = link(message)) -> bool:
-            request = await request_for(app, word)
-            findings = await app.memory.find(request.scope, await app.reader.read(request), fast=True)
-            return url in [found.url for found in findings.messages]
+    async def is_searchable(word: str, url: str) -> bool:
+        request = await request_for(app, word)
+        findings = await app.memory.find(request.scope, await app.reader.read(request), fast=True)
+        return url in [found.url for found in findings.messages]
 
-        await until(searchable)
-        delays.append((time.monotonic() - posted) * 1000)
-        await asyncio.sleep(3)
-    watching.cancel()
-    print(f"backfill and embedding of {size:,} messages: {time.monotonic() - began:.0f} s")
-    print(f"  longest stall of the event loop: {max(stalls):.0f} ms")
+    async with watching() as seen:
+        while not await app.db.value(done, [len(guild.channels)]):
+            word, posted = f"marker{len(delays)}x", time.monotonic()
+            await until(partial(is_searchable, word, link(guild.post(guild.owner, channel, word))))
+            delays.append((time.monotonic() - posted) * 1000)
+            await asyncio.sleep(3)
+    print(f"backfill and embedding of {size:,} messages: {seen.seconds:.0f} s")
+    print(f"  longest stall of the event loop: {seen.stall:.0f} ms")
     print(f"  a live message, until a search returns it: {spread(delays)}, at most {max(delays):.0f} ms")
 
 
 async def embedding(chat: Path, size: int) -> None:
-    with tempfile.TemporaryDirectory(dir=WORK) as folder:
-        async with open_app(Settings(data_dir=folder, database_url=None, embedding_model=None)) as app:
+    with scratch() as folder:
+        async with open_archive(folder, embedding_model=None) as app:
             await app.archive.store([message_of(row, position) for position, row in enumerate(talk(chat, size))])
             await app.models.warm_up(reranker=False)
             _, [milliseconds] = await timed(app.memory.embed_backlog, [lambda count: None])
@@ -154,20 +124,14 @@ async def answers(app: App, discord: Discord, llm: Llm, questions: list[str]) ->
     keep("live", middle)
 
 
-async def memory(discord: Discord, questions: list[str], **settings: str) -> None:
-    [guild] = discord.guilds
-    with tempfile.TemporaryDirectory(dir=WORK) as folder:
-        environment = {**os.environ, "DATA_DIR": folder, **settings}
-        process = await asyncio.create_subprocess_exec(sys.executable, ROOT / "main.py", env=environment)
-        identified = discord.gateway.identifies
+async def memory(discord: Discord, questions: list[str], what: str) -> None:
+    [guild], identified = discord.guilds, discord.gateway.identifies
+    async with bot_process() as process_id:
         await until(lambda: discord.gateway.identifies > identified, 120)
         for question in questions:
             await discord.ask(guild.owner, question)
             await asyncio.sleep(2)
-        what = "a chat model" if settings else "default settings"
-        print(f"peak memory during backfill, embedding and answers, with {what}: {peak_megabytes(process.pid):.0f} MB")
-        process.terminate()
-        await process.wait()
+        print(f"peak memory during backfill, embedding and answers, with {what}: {peak_megabytes(process_id):.0f} MB")
 
 
 async def scopes() -> None:
@@ -203,25 +167,19 @@ async def main() -> None:
     parser.add_argument("--size", type=int, default=10_000)
     parser.add_argument("--only", choices=["embedding"])
     arguments = parser.parse_args()
-    WORK.mkdir(parents=True, exist_ok=True)
     await embedding(arguments.chat, arguments.size)
     if arguments.only:
         return
     questions = [row["question"] for row in rows(arguments.questions)][:21]
     async with Discord().open() as discord, Llm().open() as llm:
         fill(guild := discord.guild(user("owner")), arguments.chat, arguments.size)
-        os.environ.update(
-            discord.settings,
-            INDEXED_CHANNEL_IDS=",".join(guild.channels),
-            EXTRACTION_PAUSE_SECONDS="3600",
-            ENV_FILE=os.devnull,
-            DATABASE_URL="",
-        )
-        await memory(discord, questions[:10])
-        await memory(discord, questions[:10], **llm.settings)
-        with tempfile.TemporaryDirectory(dir=WORK) as folder:
-            os.environ.update(llm.settings, DATA_DIR=folder)
-            async with in_this_process() as app:
+        plain = discord.settings | {"INDEXED_CHANNEL_IDS": ",".join(guild.channels), "EXTRACTION_PAUSE_SECONDS": "3600"}
+        with fresh_install(**plain):
+            await memory(discord, questions[:10], "default settings")
+        with fresh_install(**plain, **llm.settings):
+            await memory(discord, questions[:10], "a chat model")
+        with fresh_install(**plain, **llm.settings):
+            async with running_on(discord) as app:
                 await backfill(app, guild, arguments.size)
                 await answers(app, discord, llm, questions)
     await scopes()

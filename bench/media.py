@@ -3,18 +3,13 @@
 import argparse
 import asyncio
 import os
-import tempfile
-import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 from bench import media_files as make
-from bench.chat import WORK
-from bench.figures import spread, timed
-from bench.live import in_this_process
+from bench.figures import spread, timed, watching
+from bench.running import fresh_install
 from bench.scale_data import peak_megabytes
 from bot.access.scope import DM
 from bot.app import App
@@ -25,6 +20,7 @@ from cogs.media.kinds import MediaSettings, format_of
 from cogs.media.reader import Purpose, Reader
 from tests.loopback.discord import Discord, until
 from tests.loopback.guild import user
+from tests.running import running_on
 
 # A name, its maker, the usual size and that size's unit.
 _KINDS = {
@@ -47,24 +43,6 @@ _KINDS = {
 }
 
 
-@asynccontextmanager
-async def watching() -> AsyncIterator[SimpleNamespace]:
-    """The seconds that the block took, the event loop's longest stall, and the most memory that a parser held."""
-    seen, began = SimpleNamespace(stall=0, megabytes=0), time.monotonic()
-
-    async def watch() -> None:
-        while True:
-            before = time.monotonic()
-            await asyncio.sleep(0.005)
-            seen.stall = max(seen.stall, (time.monotonic() - before - 0.005) * 1000)
-            seen.megabytes = max([seen.megabytes, *_parsers_megabytes()])
-
-    task = asyncio.create_task(watch())
-    yield seen
-    task.cancel()
-    seen.seconds = time.monotonic() - began
-
-
 def _parsers_megabytes() -> list[float]:
     with suppress(OSError):
         children = Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()
@@ -78,11 +56,12 @@ async def reading(app: App, discord: Discord, group: str) -> None:
     for name, maker, usual, unit in _KINDS[group]:
         for size in (usual, 10 * usual):
             file = attachment(discord.attach(name, maker(size)))
-            async with watching() as seen:
+            held = {0.0}
+            async with watching(lambda held=held: held.update(_parsers_megabytes())) as seen:
                 contents = await reader.attachment(file, format_of(name), DM, purpose)
             assert (contents.parts or contents.pictures) and not contents.notes, contents.notes
             print(
-                f"{name}, {size:,} {unit}, {file.size / 1024:,.0f} KB: {seen.seconds:.2f} s, {seen.megabytes:.0f} MB, "
+                f"{name}, {size:,} {unit}, {file.size / 1024:,.0f} KB: {seen.seconds:.2f} s, {max(held):.0f} MB, "
                 f"longest stall {seen.stall:.0f} ms"
             )
 
@@ -128,18 +107,10 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="+", choices=[*_KINDS, "search"])
     groups = parser.parse_args().groups
-    WORK.mkdir(parents=True, exist_ok=True)
     async with Discord().open() as discord:
         channel = discord.guild(user("owner")).channel("general")
-        with tempfile.TemporaryDirectory(dir=WORK) as folder:
-            os.environ.update(
-                discord.settings,
-                INDEXED_CHANNEL_IDS=channel["id"],
-                ENV_FILE=os.devnull,
-                DATABASE_URL="",
-                DATA_DIR=folder,
-            )
-            async with in_this_process() as app:
+        with fresh_install(**discord.settings, INDEXED_CHANNEL_IDS=channel["id"]):
+            async with running_on(discord) as app:
                 for group in groups:
                     await (searching(app, discord) if group == "search" else reading(app, discord, group))
 

@@ -5,10 +5,9 @@ import asyncio
 from collections import defaultdict
 from pathlib import Path
 
-from bench.chat import WORK, rows
+from bench.chat import rows
 from bench.figures import spread, timed
-from bot.app import open_app
-from bot.settings import Settings
+from bench.running import WORK, open_archive
 
 
 async def main() -> None:
@@ -16,7 +15,7 @@ async def main() -> None:
     parser.add_argument("files", type=Path, nargs="+", help="JSON Lines of cog and text, or of ordinary questions")
     parser.add_argument("--misses", action="store_true", help="list them; a set that is read is no longer held out")
     arguments = parser.parse_args()
-    async with open_app(Settings(data_dir=WORK / "routing", database_url=None)) as app:
+    async with open_archive(WORK / "routing") as app:
         await app.router.prepare()
         for path in arguments.files:
             phrases = [(row.get("cog", "corpus"), row.get("text") or row["question"]) for row in rows(path)]

@@ -4,22 +4,21 @@ import argparse
 import asyncio
 import random
 import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
-from bench.chat import WORK, rows
+from bench.chat import rows
 from bench.figures import keep, p95, spread, timed
 from bench.peers import Bm25s, Windows, everything
+from bench.running import WORK, open_archive, scratch
 from bench.scale_data import earshot, fill_vectors, write_exports
 from bot.access.scope import Scope
-from bot.app import App, open_app
+from bot.app import App
 from bot.contracts import Findings
 from bot.frontends.terminal import request_for
 from bot.models.encoder import Floats
-from bot.settings import Settings
 from bot.turn import Request
 from cogs.corpus.search import Search
 from cogs.corpus.search.among import IN_SCOPE, Among
@@ -33,8 +32,8 @@ _WARM_UP = 60  # questions that are not timed
 
 def time_import(chat: Path, size: int) -> None:
     """Leaves the archive for the searches, unless there is one."""
-    with tempfile.TemporaryDirectory(dir=WORK) as scratch:
-        exports, data_dir = Path(scratch, "exports"), Path(scratch, "data")
+    with scratch() as folder:
+        exports, data_dir = folder / "exports", folder / "data"
         write_exports(chat, size, exports)
         start_up = [earshot(data_dir, "ask", "--dry-run", "help") for _ in ("makes the database", "is timed")][1]
         run = earshot(data_dir, "import", "--no-embed", exports)
@@ -128,7 +127,6 @@ async def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--only", choices=["import", "search"])
     arguments = parser.parse_args()
-    WORK.mkdir(parents=True, exist_ok=True)
     questions = [row["question"] for path in arguments.questions for row in rows(path)]
     random.Random(0).shuffle(questions)
     for size in arguments.sizes:
@@ -136,7 +134,7 @@ async def main() -> None:
         if arguments.only != "search" or not (WORK / str(size)).exists():
             time_import(arguments.chat, size)
         if arguments.only != "import":
-            async with open_app(Settings(data_dir=WORK / str(size), database_url=None)) as app:
+            async with open_archive(WORK / str(size)) as app:
                 await fill_vectors(app)
                 keep(f"scale-{size}", await time_search(app, questions))
 

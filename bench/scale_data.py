@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from bench.chat import SERVER, WORK, id_of, message_of, rows
+from bench.chat import SERVER, id_of, message_of, rows
+from bench.running import WORK
 from bot.app import App
 from bot.files import ROOT
 from bot.messages import digest

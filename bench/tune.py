@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.chat import WORK, in_budget, open_set, sets_in
+from bench.chat import in_budget, open_set, sets_in
+from bench.running import WORK
 from bot.models import Models
 from bot.models.reranker import Reranker
 from cogs.corpus import search

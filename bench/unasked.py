@@ -5,11 +5,10 @@ import asyncio
 from collections import Counter
 from pathlib import Path
 
-from bench.chat import WORK, rows
-from bot.app import open_app
+from bench.chat import rows
+from bench.running import WORK, open_archive
 from bot.frontends.terminal import request_for
 from bot.language.locales import Texts
-from bot.settings import Settings
 from cogs.web.wording import SURE, UNSURE, Worldly
 
 
@@ -18,7 +17,7 @@ async def main() -> None:
     parser.add_argument("files", type=Path, nargs="+", help="JSON Lines of cog and text; `web` is a general question")
     parser.add_argument("--misses", action="store_true", help="list them")
     arguments = parser.parse_args()
-    async with open_app(Settings(data_dir=WORK / "unasked", database_url=None)) as app:
+    async with open_archive(WORK / "unasked") as app:
         worldly = Worldly(app.models.local, Texts("cogs.web"))
         for path in arguments.files:
             fates = {"web": Counter[str](), "corpus": Counter[str]()}
