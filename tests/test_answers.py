@@ -93,19 +93,15 @@ async def test_the_bots_own_posts_are_never_evidence_and_go_with_their_source(te
         await until(lambda: "I withdrew this answer" in answer["content"])
 
 
-async def test_quoted_text_stays_text(team, discord, running):
+async def test_quoted_text_stays_text_and_a_spoiler_stays_hidden(team, discord, running):
     mallory = team.guild.join(user("**Mal**"))
     team.guild.post(mallory, team.general, "# launch @everyone [click](https://evil.example)\n-# |x|")
-    async with running(team.general):
-        answer = await discord.ask(team.bob, QUESTION, team.general)
-    assert r"**\*\*Mal\*\***" in answer
-    assert r"> \# launch @everyone \[click\](<https://evil.example>) -# \|x\|" in answer
-
-
-async def test_a_spoiler_stays_hidden_in_a_quote(team, discord, running):
     team.guild.post(team.ana, team.general, "The culprit is ||the butler||")
     async with running(team.general):
+        answer = await discord.ask(team.bob, QUESTION, team.general)
         assert "> ||The culprit is the butler ||" in await discord.ask(team.bob, "who is the culprit?")
+    assert r"**\*\*Mal\*\***" in answer
+    assert r"> \# launch @everyone \[click\](<https://evil.example>) -# \|x\|" in answer
 
 
 async def test_questions_to_the_bot_and_forwards_of_its_answers_stay_out(team, discord, running, launch, database):
@@ -147,29 +143,23 @@ async def test_an_answer_streams_one_checked_sentence_at_a_time(team, discord, r
     assert "invented" not in repr(discord.rest.calls)
 
 
-@pytest.mark.parametrize(
-    "said",
-    [
-        "It is in June.",
-        "It is in June [7].",
-        "See https://evil.example/?q=June [1].",
-        "NO_REPLY [1]",
-        '{"name": "search_messages", "arguments": {"query": "June"}} [1]',
-        "<think>June [1].</think>",
-    ],
-)
-async def test_an_unsupported_answer_gives_way_to_quotes(team, discord, running, llm, launch, said):
-    llm.script = lambda request: said
+async def test_an_unsupported_answer_gives_way_to_quotes_and_none_to_what_was_searched(
+    team, discord, running, llm, launch
+):
     async with running(team.general, **llm.settings):
-        answer = await discord.ask(team.bob, QUESTION)
-    assert answer.startswith("I could not write an answer")
-    assert link(launch) in answer
-    assert not re.search("June|NO_REPLY", answer)
-
-
-async def test_a_model_that_finds_nothing_says_what_was_searched(team, discord, running, llm, launch):
-    llm.script = lambda request: "NOTHING_FOUND"
-    async with running(team.general, **llm.settings):
+        for said in (
+            "It is in June.",
+            "It is in June [7].",
+            "See https://evil.example/?q=June [1].",
+            "NO_REPLY [1]",
+            '{"name": "search_messages", "arguments": {"query": "June"}} [1]',
+            "<think>June [1].</think>",
+        ):
+            llm.script = lambda request, said=said: said
+            answer = await discord.ask(team.bob, QUESTION)
+            assert answer.startswith("I could not write an answer") and link(launch) in answer, said
+            assert not re.search("June|NO_REPLY", answer)
+        llm.script = lambda request: "NOTHING_FOUND"
         assert (await discord.ask(team.bob, QUESTION)).startswith("I found nothing on that. I searched #general")
 
 

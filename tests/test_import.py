@@ -1,22 +1,32 @@
 """Importing exports."""
 
-import pytest
-
 from bot.frontends.exports import files_in, import_files
 from tests.chat import answer
 from tests.exports import export, exported
 from tests.loopback.discord import until
+
+BAD_FILES = [
+    (export(exported(1, "a"), exported(2, "b"))[:-40].encode(), "it ends too soon"),
+    (b"", "it ends too soon"),
+    (b"<html></html>", "not valid JSON"),
+    (b'{"name": "package"}', "not a DiscordChatExporter file"),
+    (export(exported(1, "ação")).encode("cp1252"), "not in a Unicode encoding"),
+    (export(exported(1, "a", timestamp="yesterday")).encode(), "message 1 is not valid"),
+    (export(exported(2**70, "a")).encode(), "not a Discord id"),
+    (export({"id": "1"}).encode(), "it has no 'author'"),
+]
 
 
 async def load(app, path):
     return await import_files(app.archive, files_in(path), lambda count: None)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
-async def test_an_export_reads_the_same_however_it_was_saved(app, database, tmp_path, encoding):
-    (tmp_path / "general [part 2].JSON").write_text(export(exported(100, "reunião às 9 😀")), encoding)
+async def test_an_export_reads_the_same_however_it_was_saved(app, database, tmp_path):
+    encodings = "utf-8", "utf-8-sig", "utf-16", "utf-16-be"
+    for id_, encoding in enumerate(encodings, 100):
+        (tmp_path / f"general [{encoding}].JSON").write_text(export(exported(id_, "reunião às 9 😀")), encoding)
     assert not (await load(app, tmp_path)).faults
-    assert database.texts() == ["reunião às 9 😀"]
+    assert database.texts() == ["reunião às 9 😀"] * len(encodings)
 
 
 async def test_it_keeps_what_people_saw_and_no_made_up_text(app, database, tmp_path):
@@ -43,26 +53,13 @@ async def test_repeating_an_import_changes_nothing_and_undoes_no_deletion_or_edi
     assert database.texts() == ["final"]
 
 
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (export(exported(1, "a"), exported(2, "b"))[:-40].encode(), "it ends too soon"),
-        (b"", "it ends too soon"),
-        (b"<html></html>", "not valid JSON"),
-        (b'{"name": "package"}', "not a DiscordChatExporter file"),
-        (export(exported(1, "ação")).encode("cp1252"), "not in a Unicode encoding"),
-        (export(exported(1, "a", timestamp="yesterday")).encode(), "message 1 is not valid"),
-        (export(exported(2**70, "a")).encode(), "not a Discord id"),
-        (export({"id": "1"}).encode(), "it has no 'author'"),
-    ],
-)
-async def test_a_bad_file_is_named_with_its_cause_and_stops_no_other(app, database, tmp_path, content, cause):
-    (tmp_path / "bad.json").write_bytes(content)
-    (tmp_path / "good.json").write_text(export(exported(100, "fine"), channel_id=11))
-    [fault] = map(str, (await load(app, tmp_path)).faults)
-    assert fault.startswith(f"{tmp_path / 'bad.json'}: ")
-    assert cause in fault
-    assert "fine" in database.texts()
+async def test_a_bad_file_is_named_with_its_cause_and_stops_no_other(app, database, tmp_path):
+    for id_, (content, cause) in enumerate(BAD_FILES, 100):
+        (tmp_path / "bad.json").write_bytes(content)
+        (tmp_path / "good.json").write_text(export(exported(id_, f"fine {id_}"), channel_id=11))
+        [fault] = map(str, (await load(app, tmp_path)).faults)
+        assert fault.startswith(f"{tmp_path / 'bad.json'}: ") and cause in fault
+        assert f"fine {id_}" in database.texts()
 
 
 async def test_a_channel_that_discord_does_not_know_is_the_operators_alone(team, discord, running, app, tmp_path):

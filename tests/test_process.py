@@ -104,9 +104,8 @@ async def test_import_search_ask_and_chat(tmp_path, database):
 
     _, output, _ = await earshot("ask", "--json", "what happens on 14 March?")
     assert (json.loads(output)["cog"], json.loads(output)["citations"][0]) == ("corpus", url)
-    assert (await earshot("ask", "--dry-run", "-", typed="what can you do?\nwhat can I do about lag?\n"))[
-        1
-    ] == "help\ncorpus\n"
+    _, output, _ = await earshot("ask", "--dry-run", "-", typed="what can you do?\nwhat can I do about lag?\n")
+    assert output == "help\ncorpus\n"
     _, output, _ = await earshot("chat", typed="/channels\n/search march\n")
     assert "#general: 1 message" in output
     assert url in output
@@ -157,6 +156,8 @@ async def test_the_wheel_runs_the_sample_by_itself(tmp_path, database):
     program = (sys.executable, "-c", "from bot.cli import main; main()")
     _, output, _ = await earshot(program=program, typed="quando é o lançamento?\n", PYTHONPATH=installed)
     assert "28 March" in output
+    _, output, _ = await earshot("--version", program=program, PYTHONPATH=installed)
+    assert output == f"earshot {wheel.name.split('-')[1]}\n"
 
 
 async def test_an_import_beside_the_bot_is_checked_against_discord(team, discord, running, database, tmp_path):
