@@ -209,7 +209,8 @@ class Declared:
 
     def add(self, cog: "Cog") -> None:
         """Of one that is switched off, only the background work."""
-        self.cogs += [cog] * cog.settings.enabled
+        if cog.settings.enabled:
+            self.cogs.append(cog)
         methods = {name: method for kind in type(cog).__mro__[::-1] for name, method in vars(kind).items()}
         for name, method in methods.items():
             if hasattr(method, "declares") and (cog.settings.enabled or method.declares[0] in (Job, Listener)):

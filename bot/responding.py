@@ -95,17 +95,14 @@ class Responder:
             return None
         if not await self.may_show(request, reply):
             return None
-        if reply.answers and (current_tab().confidential or await self._has_erased_since(request)):
+        erasures = self._app.archive.erasures
+        if reply.answers and (current_tab().confidential or await erasures.came_after(request.person.id, request.id)):
             reply = replace(reply, answers="")
         if reply.continues:  # a button may have asked someone else's question again
             request = replace(request, earlier=replace(request.earlier, continues=reply.continues))
         for after in _on(self._app.declared.afters, request.place):
             reply = await after.handler(request, reply)
         return reply
-
-    async def _has_erased_since(self, request: Request) -> bool:
-        floors = await self._app.archive.erasures.floors([request.person.id])
-        return 0 < request.id < floors.get(request.person.id, 0)
 
     async def _route(self, request: Request) -> Reply:
         """To a cog that is waiting for these words, else to an intent, else to the archive."""

@@ -8,12 +8,13 @@ from functools import cache
 
 from babel.dates import get_day_names, get_month_names
 
-from bot.language.locales import LOCALES, say
+from bot.language.locales import DEFAULT, LOCALES, say
 from bot.language.terms import fold
 from bot.messages import LAST_ID, first_id_at
 
 Days = tuple[date, date]  # the first day, and the day after the last
 _DAY = timedelta(days=1)
+_DAYS_IN = {"day": 1, "week": 7, "weekend": 7, "month": 30, "year": 365}
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,12 @@ class Period:
 def ids_in(period: Period | None) -> tuple[int, int]:
     """The first and the last that a message of the period, or of any time, can have."""
     return (first_id_at(period.start), first_id_at(period.end) - 1) if period else (0, LAST_ID)
+
+
+def day_and_month(first: int, second: int, locale: str) -> tuple[int, int]:
+    """03/04 is in the order of the language, unless only the other order is a date."""
+    day_first = first > 12 or (locale != DEFAULT and second <= 12)
+    return (first, second) if day_first else (second, first)
 
 
 def _years_before(moment: datetime, years: int) -> datetime:
@@ -67,9 +74,7 @@ def _days(form: str, parts: dict[str, str | None], today: date) -> Days:
         case "this" | "last" | "ago":
             return _calendar(unit, today, 0 if form == "this" else count)
         case "trailing":
-            return today - _DAY * count * {"day": 1, "week": 7, "weekend": 7, "month": 30, "year": 365}[
-                unit
-            ], today + _DAY
+            return today - _DAY * count * _DAYS_IN[unit], today + _DAY
         case "weekday" | "last_weekday":
             back = (today.weekday() - weekdays()[parts["weekday"] or ""]) % 7
             return _calendar("day", today, back or 7 * (form == "last_weekday"))

@@ -1,6 +1,5 @@
 """Embedding models: the local one, or any that litellm can reach."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Protocol
@@ -8,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from bot.models.cores import Cores
-from bot.models.encoder import END, START, Encoder, Floats, batches
+from bot.models.encoder import END, START, Encoder, Floats, batched
 from bot.models.providers import ModelFailed, Providers, Rejected
 
 LOCAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -38,12 +37,7 @@ class LocalEmbedder:
 
     async def messages(self, texts: Sequence[str]) -> list[Floats]:
         inputs = await self._cores.later(lambda: [self._tokens(text) for text in texts])
-        groups = list(batches(inputs))
-        results = await asyncio.gather(
-            *(self._cores.later(partial(self._embed, [inputs[at] for at in group])) for group in groups)
-        )
-        vectors = {at: vector for pair in zip(groups, results, strict=True) for at, vector in zip(*pair, strict=True)}
-        return [vectors[at] for at in range(len(texts))]
+        return await batched(lambda batch: self._cores.later(partial(self._embed, batch)), inputs)
 
     async def common(self, words: Iterable[str]) -> set[str]:
         """Those that are everyday words of some language."""

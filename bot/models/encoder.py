@@ -1,11 +1,13 @@
 """Runs a local transformer over token ids. Both local models use the XLM-RoBERTa vocabulary."""
 
+import asyncio
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +15,10 @@ from numpy.typing import NDArray
 from bot.models.download import HEAD, PIECES, fetch, folder_of
 
 Floats = NDArray[np.float32]
+T = TypeVar("T")
 
 START, END, UNKNOWN = 0, 2, 3
+BATCH_TOKENS = 384
 CORES = min(os.cpu_count() or 1, 8)
 _loading = threading.Lock()
 _tokenisers: dict[bytes, Any] = {}  # by their contents: one takes longer to load than its model does
@@ -84,7 +88,17 @@ def load_in_background(*repositories: str) -> None:
     threading.Thread(target=load).start()
 
 
-def batches(inputs: Sequence[list[int]], tokens: int = 384) -> Iterator[list[int]]:
+async def batched(
+    run: Callable[[list[list[int]]], Awaitable[list[T]]], inputs: Sequence[list[int]], tokens: int = BATCH_TOKENS
+) -> list[T]:
+    """Each input's result, in order. All the batches are started together."""
+    groups = list(_batches(inputs, tokens))
+    results = await asyncio.gather(*(run([inputs[at] for at in group]) for group in groups))
+    by_position = dict(zip(chain(*groups), chain(*results), strict=True))
+    return [by_position[at] for at in range(len(inputs))]
+
+
+def _batches(inputs: Sequence[list[int]], tokens: int) -> Iterator[list[int]]:
     """Positions of inputs of like length, so that little time goes on padding."""
     batch: list[int] = []
     for position in sorted(range(len(inputs)), key=lambda position: len(inputs[position])):

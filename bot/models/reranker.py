@@ -1,6 +1,5 @@
 """A local cross-encoder, which reads a question and a message together and says how well one answers the other."""
 
-import asyncio
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -8,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from bot.models.cores import Cores
-from bot.models.encoder import CORES, END, START, Encoder, batches
+from bot.models.encoder import BATCH_TOKENS, CORES, END, START, Encoder, batched
 
 MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 _QUESTION_TOKENS = 48
@@ -43,12 +42,8 @@ class Reranker:
         return [[*asked, *self._encoder.tokens(text, _TEXT_TOKENS), END] for text in texts]
 
     async def _round(self, pairs: list[list[int]]) -> list[float]:
-        groups = list(batches(pairs, min(384, sum(map(len, pairs)) // (2 * CORES))))
-        results = await asyncio.gather(
-            *(self._cores.now(partial(self._score, [pairs[at] for at in group])) for group in groups)
-        )
-        scores = {at: score for pair in zip(groups, results, strict=True) for at, score in zip(*pair, strict=True)}
-        return [scores[at] for at in range(len(pairs))]
+        tokens = min(BATCH_TOKENS, sum(map(len, pairs)) // (2 * CORES))  # so that every core has work
+        return await batched(lambda batch: self._cores.now(partial(self._score, batch)), pairs, tokens)
 
     def _score(self, batch: list[list[int]]) -> list[float]:
         head = self._encoder.head

@@ -11,7 +11,7 @@ from bot.access.scope import Scope
 from bot.language.secrets import must_be_withheld
 from bot.language.terms import term_ids
 from bot.messages import Channel, Kind, Message, digest
-from bot.storage.batches import WHILE_THEY_WAIT, delete_messages, lock_channels
+from bot.storage.batches import are_few, delete_messages, lock_channels
 from bot.storage.database import Database
 from bot.storage.erasures import Erasures
 from bot.storage.ids import Ids
@@ -128,8 +128,7 @@ class Archive:
             ids = [channel_id, *await self._db.column(threads, [channel_id])]
             await lock_channels(self._db, ids)
             await self._db.run("INSERT INTO deleted_channels SELECT unnest(%s::bigint[]) ON CONFLICT DO NOTHING", [ids])
-        beyond = f"SELECT true FROM messages WHERE channel_id = ANY(%s::bigint[]) OFFSET {WHILE_THEY_WAIT} LIMIT 1"
-        if not await self._db.value(beyond, [ids]):
+        if await are_few(self._db, "channel_id = ANY(%s::bigint[])", [ids]):
             await self.clear(ids)
 
     async def finish_deleting(self) -> None:

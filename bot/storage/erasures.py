@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import psycopg
 
 from bot.messages import LAST_ID, first_id_at
-from bot.storage.batches import WHILE_THEY_WAIT, delete_messages, lock_channels
+from bot.storage.batches import are_few, delete_messages, lock_channels
 from bot.storage.database import Database
 
 _SKEW = 5000 << 22  # Discord's clock may be some seconds ahead of ours
@@ -50,8 +50,7 @@ class Erasures:
             )
 
     async def finish_if_small(self, account_id: int) -> bool:
-        beyond = f"SELECT true FROM messages WHERE author_id = %s OFFSET {WHILE_THEY_WAIT} LIMIT 1"
-        if is_small := not await self._db.value(beyond, [account_id]):
+        if is_small := await are_few(self._db, "author_id = %s", [account_id]):
             await self.finish(account_id)
         return is_small
 
@@ -66,6 +65,10 @@ class Erasures:
         """For those who have erased their data, the lowest message id that may concern them."""
         query = f"SELECT account_id, CASE WHEN opted_out THEN {LAST_ID} ELSE before END FROM erasures"
         return dict(await self._db.rows(f"{query} WHERE account_id = ANY(%s::bigint[])", [list(account_ids)]))
+
+    async def came_after(self, account_id: int, request_id: int) -> bool:
+        """Whether they have erased their data since they made the request."""
+        return 0 < request_id < (await self.floors([account_id])).get(account_id, 0)
 
     async def opted_out(self) -> set[int]:
         return set(await self._db.column("SELECT account_id FROM erasures WHERE opted_out"))

@@ -113,7 +113,7 @@ class Book:
     async def _check(self, request: Request, kind: Kind, title: str, text: str) -> None:
         """Only what they can read counts, so that a refusal tells nothing of the rest."""
         longest, person_id = _LONGEST[kind], await self._app.archive.people.id_of(request.person)
-        await self._db.run("SELECT FROM people WHERE id = %s FOR NO KEY UPDATE", [person_id])
+        await self._app.archive.people.lock(person_id)
         query = f"SELECT kind, title, length(text) FROM {_THEIRS}"
         held = await self._db.rows(query, _whose(request))
         page = [size for its, name, size in held if its == kind and key(name) == key(title)]

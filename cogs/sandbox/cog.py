@@ -176,7 +176,7 @@ class Sandbox(Tools):
 
     async def _settle(self, request: Request, state: Doings, reply: Reply) -> list[Draft]:
         """Only the model's own reply, or its request for approval, lists all that it was shown."""
-        if not ((reply.written and not reply.unanswered) or any(b.action == "deny_tool" for b in reply.buttons)):
+        if not ((reply.written and not reply.unanswered) or any(b.purpose == "approve" for b in reply.buttons)):
             state.notes.append(self.say(request.locale, "unfinished"))
             return []
         try:
