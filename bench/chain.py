@@ -3,17 +3,16 @@
 import asyncio
 import os
 import tempfile
-import time
 from collections.abc import Awaitable, Callable
 from decimal import Decimal
 from pathlib import Path
 
-from bench.figures import spread, timed
+from bench.figures import spread, timed, watching
+from bench.running import open_archive
 from bot.access.scope import Person
-from bot.app import App, open_app
+from bot.app import App
 from bot.finance.contracts import Stake
 from bot.frontends.terminal import request_for
-from bot.settings import Settings
 from cogs.alerts.book import MOST_EACH, Book
 from cogs.alerts.watch import Watch
 from tests.loopback import artifacts
@@ -25,22 +24,12 @@ WALLET, _HOLDER = "0x" + "a1" * 20, "0x" + "b2" * 20
 
 
 async def measure(name: str, services: Services, work: Callable[[], Awaitable[object]], runs: int) -> None:
-    longest = 0.0
-
-    async def watch_the_loop() -> None:
-        nonlocal longest
-        while True:
-            began = time.perf_counter()
-            await asyncio.sleep(0.001)
-            longest = max(longest, time.perf_counter() - began)
-
     await work()
     services.calls.clear()
-    watching = asyncio.create_task(watch_the_loop())
-    _, times = await timed(lambda _: work(), range(runs))
-    watching.cancel()
+    async with watching() as seen:
+        _, times = await timed(lambda _: work(), range(runs))
     calls = ", ".join(f"{service} {count / runs:g}" for service, count in services.calls.items())
-    print(f"{name}: {spread(times)}; requests: {calls}; longest stall {longest * 1000:.0f} ms")
+    print(f"{name}: {spread(times)}; requests: {calls}; longest stall {seen.stall:.0f} ms")
 
 
 def fill_wallet(defi: Defi) -> None:
@@ -78,7 +67,7 @@ async def main(defi: Defi, folder: Path) -> None:
         on = {f"{cog}_ENABLED": True for cog in ("MARKETS", "WALLETS", "ALERTS")} | {"INFURA_KEY": ""}
         on |= {"BASE_RPC_URL": "", "ARBITRUM_RPC_URL": "", **services.relay("ethereum", defi.anvil)}
         os.environ.update({name: str(value) for name, value in (services.settings | defi.settings | on).items()})
-        async with open_app(Settings(data_dir=folder, database_url=None)) as app:
+        async with open_archive(folder) as app:
             await app.warm_up()
             request = await request_for(app, f"uniswap positions of {WALLET}")
             assert (await app.answer(request)).text.count("Uncollected fees") == 20

@@ -17,7 +17,7 @@ from bot.app import App, open_app
 from bot.settings import Settings, read
 from cogs.levels.rules import MESSAGE_XP
 from tests.community import choose
-from tests.loopback.discord import Discord, until
+from tests.loopback.discord import Discord, called, until
 from tests.loopback.guild import Guild, user
 from tests.loopback.llm import Llm
 
@@ -61,7 +61,7 @@ async def load(app: App, discord: Discord, llm: Llm, crowd: Crowd, rate: int, se
     def command() -> None:
         name = next(names)
         person = crowd.guild.owner if name == "unanswered" else crowd.chance.choice(crowd.people)
-        commands.append(discord._begin(person, crowd.channels[0], {"type": 2, "data": _called(name)}))
+        commands.append(discord.begin(person, crowd.channels[0], {"type": 2, "data": called(name)}))
 
     await asyncio.gather(
         steadily(rate, seconds, crowd.say),
@@ -91,11 +91,6 @@ async def load(app: App, discord: Discord, llm: Llm, crowd: Crowd, rate: int, se
     waiting = await app.db.value("SELECT count(*) FROM helpdesk_posts WHERE due_at IS NOT NULL")
     print(f"  help posts yet to be matched: {waiting}; model calls: {len(llm.requests)}")
     print(f"  messages yet to be embedded: {await app.db.value('SELECT count(*) FROM unembedded'):,}")
-
-
-def _called(name: str) -> dict:
-    group, _, subcommand = name.partition(" ")
-    return {"name": group, "type": 1, "options": [{"name": subcommand, "type": 1}] if subcommand else []}
 
 
 async def main() -> None:

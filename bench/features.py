@@ -22,7 +22,7 @@ import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from bench.chat import WORK
+from bench.running import WORK
 from bench.timing.deleting import delete_much
 from bench.timing.inputs import Inputs
 from bench.timing.interfaces import Interface, InTheTerminal, OnDiscord, OnTelegram, OverMcp

@@ -2,14 +2,14 @@
 
 import asyncio
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench.chat import SERVER, WORK
+from bench.chat import SERVER
+from bench.running import WORK, scratch
 from bot.storage.database import Database
 from tests.community import give_avatar
 from tests.loopback.discord import Discord
@@ -26,8 +26,8 @@ def copy_of(messages: int) -> Iterator[Path]:
     """A DATA_DIR."""
     if not (kept := WORK / str(messages)).is_dir():
         raise SystemExit(f"There is no {kept}. Run `bench scale` with that size first.")
-    with tempfile.TemporaryDirectory(dir=WORK) as folder:
-        yield Path(shutil.copytree(kept, Path(folder) / "state", ignore=shutil.ignore_patterns(".s.PGSQL*")))
+    with scratch() as folder:
+        yield Path(shutil.copytree(kept, folder / "state", ignore=shutil.ignore_patterns(".s.PGSQL*")))
 
 
 async def live_in(db: Database) -> None:

@@ -37,6 +37,18 @@ async def serving(routes):
         await runner.cleanup()
 
 
+def called(name, options=()):
+    """The data of an interaction for a command or a subcommand."""
+    group, _, subcommand = name.partition(" ")
+    inner = [{"name": subcommand, "type": 1, "options": list(options)}] if subcommand else list(options)
+    return {"name": group, "type": 1, "options": inner}
+
+
+def _button(post, label):
+    [button] = [button for row in post["components"] for button in row["components"] if button["label"] == label]
+    return button
+
+
 class Discord:
     token = "loopback-token"
 
@@ -100,12 +112,7 @@ class Discord:
     async def command(self, person, name, where=None, /, locale="en-US", **options):
         values = {name: value["id"] if isinstance(value, dict) else value for name, value in options.items()}
         given = [{"name": name, "value": value} for name, value in values.items()]
-        group, _, subcommand = name.partition(" ")
-        data = {
-            "name": group,
-            "type": 1,
-            "options": [{"name": subcommand, "type": 1, "options": given}] if subcommand else given,
-        }
+        data = called(name, given)
         things = [value for value in options.values() if isinstance(value, dict)]
         data["resolved"] = {
             "users": {thing["id"]: thing for thing in things if "username" in thing},
@@ -116,9 +123,7 @@ class Discord:
     async def suggestions(self, person, name, where, **typed):
         """What the bot offers while an option of a subcommand is being typed."""
         given = [{"name": option, "value": value, "focused": True} for option, value in typed.items()]
-        group, _, subcommand = name.partition(" ")
-        data = {"name": group, "type": 1, "options": [{"name": subcommand, "type": 1, "options": given}]}
-        response = await self._first_response(self._begin(person, where, {"type": 4, "data": data}))
+        response = await self._first_response(self.begin(person, where, {"type": 4, "data": called(name, given)}))
         return [choice["value"] for choice in response["data"]["choices"]]
 
     async def menu(self, person, name, message):
@@ -145,15 +150,13 @@ class Discord:
         ]
 
     async def press(self, person, post, label, where=None):
-        [button] = [button for row in post["components"] for button in row["components"] if button["label"] == label]
-        return await self._interact(person, where, {"type": 3, "data": button, "message": post}, original=post)
+        pressing = {"type": 3, "data": _button(post, label), "message": post}
+        return await self._interact(person, where, pressing, original=post)
 
     async def fill_in(self, person, post, label, typed, where=None):
         """Presses a button that opens a form, and submits that."""
-        [button] = [button for row in post["components"] for button in row["components"] if button["label"] == label]
-        form = (await self._first_response(self._begin(person, where, {"type": 3, "data": button, "message": post})))[
-            "data"
-        ]
+        token = self.begin(person, where, {"type": 3, "data": _button(post, label), "message": post})
+        form = (await self._first_response(token))["data"]
         [field] = [row["component"] for row in form["components"]]
         assert len(typed) <= field["max_length"] and len(form["title"]) <= 45 >= len(form["components"][0]["label"])
         data = {"custom_id": form["custom_id"], "components": [{"type": 18, "component": {**field, "value": typed}}]}
@@ -163,10 +166,11 @@ class Discord:
         return (await until(lambda: self.interactions[token].get("acknowledged"))).body
 
     async def _interact(self, person, channel, fields, **state):
-        token = self._begin(person, channel, fields, **state)
+        token = self.begin(person, channel, fields, **state)
         return await until(lambda: next((post for post in self.posts if post.get("token") == token), None))
 
-    def _begin(self, person, channel, fields, **state):
+    def begin(self, person, channel, fields, **state):
+        """Starts an interaction without waiting for its reply, and returns its token."""
         channel, token = channel or self.dm_with(person["id"]), snowflake()
         self.interactions[token] = {"channel": channel["id"], "began": monotonic(), **state}
         who = {"user": person, "context": 1}
