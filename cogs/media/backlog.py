@@ -72,17 +72,13 @@ class Backlog:
                 next_ = await self._message(platform, place, message_id, slow)
             else:
                 next_ = Next.PUT_ASIDE if formats else Next.DONE
-            changes = {
-                Next.PUT_ASIDE: f"(slow, attempts, not_before, rules) = (false, 0, NULL, {rules})",
-                Next.RETRY: f"not_before = now() + 4 ^ {min(attempts - 1, 9)} * interval '2 seconds'",
-                Next.SLOW_LANE: "(slow, attempts, not_before) = (true, 0, now())",
-            }
-            next_ = Next.PUT_ASIDE if next_ is Next.RETRY and attempts >= _MOST_ATTEMPTS else next_
-            start = f"UPDATE media_queue SET {changes[next_]}" if next_ else "DELETE FROM media_queue"
+            if next_ is Next.RETRY and attempts >= _MOST_ATTEMPTS:
+                next_ = Next.PUT_ASIDE
             # If it was edited meanwhile, it has been queued afresh.
-            await self._db.run(f"{start} WHERE (message_id, not_before) = (%s, %s)", [message_id, claim])
+            query = f"{_statement(next_, rules, attempts)} WHERE (message_id, not_before) = (%s, %s)"
+            await self._db.run(query, [message_id, claim])
             if rules != self._rules_of()(server_id):
-                self._rules[server_id] = 0
+                self._rules[server_id] = 0  # so that `follow_rules` takes it up again
 
     async def edited(self, message: Message) -> None:
         """A program can swap a file for another of the same name, which leaves the message's text as it was."""
@@ -168,3 +164,14 @@ class Backlog:
             if "scanned" not in contents.notes:
                 return Next.DONE
         return Next.SLOW_LANE if self._settings.ocr and not slow else Next.PUT_ASIDE
+
+
+def _statement(next_: Next, rules: int, attempts: int) -> str:
+    if next_ is Next.DONE:
+        return "DELETE FROM media_queue"
+    changes = {
+        Next.PUT_ASIDE: f"(slow, attempts, not_before, rules) = (false, 0, NULL, {rules})",
+        Next.RETRY: f"not_before = now() + 4 ^ {min(attempts - 1, 9)} * interval '2 seconds'",
+        Next.SLOW_LANE: "(slow, attempts, not_before) = (true, 0, now())",
+    }
+    return f"UPDATE media_queue SET {changes[next_]}"

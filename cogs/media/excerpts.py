@@ -16,6 +16,7 @@ from cogs.media.relevance import Fit, judged, rarities, share
 
 _RERANKED = 12
 _LIKENESS = 0.35  # assumed, as there is no time to embed a file while someone waits
+_LABEL = 80  # characters that a passage's label takes, besides the file's name
 _OPENING = 2  # parts that are quoted when the question has no topic
 
 
@@ -76,8 +77,9 @@ class Excerpts:
         near = [n + step for rank, n in enumerate(self.fits) for step in ((0, 1, -1) if rank < 3 else (0,))]
         spread = [len(parts) * int(f"{n:08b}"[::-1], 2) // 256 for n in range(256)]  # halves, quarters, eighths
         for number in dict.fromkeys([*self.answers, *near[:3], 0, *near, *spread]):
-            size = len(parts[number].text) + len(self.opened.file.name) + 80 if 0 <= number < len(parts) else room + 1
-            if size <= room:
+            if not 0 <= number < len(parts):
+                continue
+            if (size := len(parts[number].text) + len(self.opened.file.name) + _LABEL) <= room:
                 chosen.add(number)
                 room -= size
         others = sorted(chosen.difference(self.answers))

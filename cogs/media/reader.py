@@ -24,6 +24,8 @@ _OCR_MEGABYTES = 2048
 _PATIENCE = 10  # how many times longer a file may take when nobody is waiting for it
 _SECONDS_TO_DOWNLOAD = 120
 
+Download = Callable[[IO[bytes], int], Awaitable[None]]  # into a file, of at most so many bytes
+
 
 @dataclass(frozen=True)
 class Purpose:
@@ -59,29 +61,15 @@ class Reader:
         return await self._read(download, format_, where, purpose)
 
     async def _read(
-        self,
-        download: Callable[[IO[bytes], int], Awaitable[None]],
-        format_: Format,
-        where: Located,
-        purpose: Purpose,
-        seconds: float = 0,
+        self, download: Download, format_: Format, where: Located, purpose: Purpose, seconds: float = 0
     ) -> Contents:
         kind, options = format_.kind, self._app.options
         order, megabytes = self._order(format_, where, purpose), options.get(kind.megabytes, where)
         try:
-            if seconds > order.most_seconds + 1 > 1:
+            if order.most_seconds and seconds > order.most_seconds + 1:
                 raise Unreadable("too_long")
-            # The file has no name on the disk, so not even a crash leaves it behind.
             async with nullcontext() if purpose.background else self._turns:
-                with tempfile.TemporaryFile() as file:
-                    await download(file, int(megabytes * MEGABYTE))
-                    if not (size := file.tell()):
-                        raise Unreadable("empty")
-                    contents = await parse(file, order, self._settings.seconds * (_PATIENCE if order.background else 1))
-                    if purpose.pdf and format_ is PDF and _may_go_whole(contents, size):
-                        file.seek(0)
-                        contents.pdf = file.read()
-                        contents.notes.discard("scanned")
+                contents = await self._parse(download, int(megabytes * MEGABYTE), order, purpose.pdf and format_ is PDF)
                 await self._hear(contents, order, purpose)
         except (CouldNotRead, Unreadable) as failure:
             if failure.reason == "too_large":
@@ -91,6 +79,19 @@ class Reader:
             raise
         if kind is VIDEO and not (order.sound and (order.pictures or order.ocr)):
             contents.notes.add("unseen" if order.sound else "unheard")
+        return contents
+
+    async def _parse(self, download: Download, most_bytes: int, order: Order, whole_pdf: bool) -> Contents:
+        # The file has no name on the disk, so not even a crash leaves it behind.
+        with tempfile.TemporaryFile() as file:
+            await download(file, most_bytes)
+            if not (size := file.tell()):
+                raise Unreadable("empty")
+            contents = await parse(file, order, self._settings.seconds * (_PATIENCE if order.background else 1))
+            if whole_pdf and _may_go_whole(contents, size):
+                file.seek(0)
+                contents.pdf = file.read()
+                contents.notes.discard("scanned")
         return contents
 
     def _order(self, format_: Format, where: Located, purpose: Purpose) -> Order:
