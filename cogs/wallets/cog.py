@@ -24,6 +24,7 @@ from bot.settings import read
 from bot.turn import Refusal, Reply, Request
 from cogs.wallets.addresses import Addresses, Chosen, says, typed_in
 from cogs.wallets.bitcoin import Bitcoin
+from cogs.wallets.chains import Chains
 from cogs.wallets.holdings import Holdings
 from cogs.wallets.settings import WalletSettings
 from cogs.wallets.wording import PARTS, Wording
@@ -53,13 +54,11 @@ class Wallets(Cog):
     def __init__(self, app: App, name: str, settings: WalletSettings) -> None:
         super().__init__(app, name, settings)
         self._addresses = Addresses(app)
-        self._nodes = read(Nodes) if settings.enabled else Nodes.model_construct()  # unused ones must not stop start-up
-        self._bitcoin = Bitcoin(app, settings, self._nodes)
-        self._chains: list[Chain] | None = None
-        self._connecting = asyncio.Lock()
+        nodes = read(Nodes) if settings.enabled else Nodes.model_construct()  # unused ones must not stop start-up
+        self._bitcoin, self._chains = Bitcoin(app, settings, nodes), Chains(app.http, settings, nodes)
 
     def recipients(self, locale: str) -> list[str]:
-        names = ["nodes"] * self._has_node + ["blockscout"] * self.settings.has_explorer + ["esplora"]
+        names = ["nodes"] * bool(self._chains.names) + ["blockscout"] * self.settings.has_explorer + ["esplora"]
         return [self.say(locale, f"recipients.{name}", host=self.settings.esplora_url.host) for name in names]
 
     @intent(personal=True)
@@ -127,6 +126,12 @@ class Wallets(Cog):
     async def expire(self) -> None:
         await self._addresses.expire()
 
+    @job(seconds=2, every_shard=True)
+    async def get_ready(self) -> None:
+        """So that the first question need not wait for web3.py to load."""
+        if self._chains.names:
+            await self._chains.connected()
+
     async def stakes(self, request: Request) -> tuple[dict[Stake, Standing], list[str]]:
         chosen = await self._choose(request, with_bitcoin=False)
         found, unread = dict[Stake, Standing](), []
@@ -146,7 +151,7 @@ class Wallets(Cog):
                 log.warning("Alerts are waiting: %s", failure)
                 return {}
 
-        each = await asyncio.gather(*map(on, await self._connected()))
+        each = await asyncio.gather(*map(on, await self._chains.connected()))
         return {stake: standing for standings in each for stake, standing in standings.items()}
 
     async def _report(self, request: Request, parts: Sequence[str], *, itemised: bool = True) -> Reply:
@@ -190,36 +195,10 @@ class Wallets(Cog):
     async def _asked_of(self, request: Request) -> list["Chain"]:
         """The chains that it names, or else all that have a node."""
         named = [chain.name for chain in self.settings.deployments if says(f"on_{chain.name.lower()}", request.text)]
-        chains = [chain for chain in await self._connected() if chain.name in named or not named]
-        if missing := [name for name in named or ["Ethereum"] * (not chains) if not self._nodes.url(name)]:
-            raise Refusal(
-                self.say(request.locale, "no_node", chain=missing[0], setting=f"{missing[0].upper()}_RPC_URL")
-            )
-        return chains
-
-    @job(seconds=2, every_shard=True)
-    async def get_ready(self) -> None:
-        """web3.py takes a second to load, which the first question should not wait for."""
-        if self.settings.enabled and self._has_node:
-            await self._connected()
-
-    @property
-    def _has_node(self) -> bool:
-        return any(self._nodes.url(chain.name) for chain in self.settings.deployments)
-
-    async def _connected(self) -> list["Chain"]:
-        async with self._connecting:
-            if self._chains is None:
-                self._chains = await asyncio.to_thread(self._connect)
-            return self._chains
-
-    def _connect(self) -> list["Chain"]:
-        from cogs.wallets.chain.explorer import Explorer
-        from cogs.wallets.chain.reader import Chain
-
-        explorer = Explorer(self.app.http, self.settings) if self.settings.has_explorer else None
-        urls = {chain: self._nodes.url(chain.name) for chain in self.settings.deployments}
-        return [Chain(self.app.http, url, chain, self.settings, explorer) for chain, url in urls.items() if url]
+        wanted = named or self._chains.names or ["Ethereum"]
+        if missing := next((name for name in wanted if name not in self._chains.names), None):
+            raise Refusal(self.say(request.locale, "no_node", chain=missing, setting=f"{missing.upper()}_RPC_URL"))
+        return [chain for chain in await self._chains.connected() if chain.name in wanted]
 
     def _for(self, request: Request, address: str) -> Request:
         if address and not typed_in(address):
