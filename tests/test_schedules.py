@@ -130,6 +130,8 @@ async def test_what_a_reminder_is_about_does_not_change_its_route_and_is_sealed_
         assert "found nothing" in await discord.ask(team.bob, "remind me what we decided on Monday")
         assert "only you" in await discord.ask(team.bob, "remind Ana to send the report in 2 hours")
         assert "555 010 0177" in (await discord.command(team.bob, "schedule list"))["content"]
+        held, _ = await discord.whole(await discord.command(team.bob, "privacy"))
+        assert "555 010 0177" in held and "seconds" not in held
     assert not database.holds("010 0177")
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from typing import Any
 
 from bot.access.scope import DM
 from bot.cog import Cog, action, command, intent
@@ -25,7 +26,7 @@ class Privacy(Cog):
 
     @command()
     async def privacy(self, request: Request) -> Reply:
-        locale, in_dm = request.locale, request.place.server_id is None
+        locale, in_dm = request.locale, request.place.is_dm
         is_out = request.person.id in await self.app.archive.erasures.opted_out()
         offers = ["details"] * (not in_dm) + ["export_data", "show_policy"] + ["opt_in"] * is_out
         buttons = [Button(self.say(locale, f"buttons.{name}"), name) for name in offers]
@@ -56,7 +57,7 @@ class Privacy(Cog):
             Reply(self.say(request.locale, "export", number=number, count=len(files)), files=(file,))
             for number, file in enumerate(files, 1)
         ]
-        if request.place.server_id is None and (len(files) == 1 or self.app.platform is None):
+        if request.place.is_dm and (len(files) == 1 or self.app.platform is None):
             return replace(replies[0], files=tuple(files))
         return await self._by_dm(request, replies)
 
@@ -91,10 +92,10 @@ class Privacy(Cog):
 
     def _values(self, request: Request, entry: Entry) -> list[str]:
         rows = entry.rows if entry.count <= _SHOWN_OF_EACH else entry.rows[:_SHOWN_OF_MANY]
-        shown = [{name: value for name, value in row.items() if not name.endswith("id")} or row for row in rows]
-        texts = [", ".join(str(value) for value in row.values() if value not in (None, "")) for row in shown]
-        more = [self.say(request.locale, "more", count=entry.count - len(rows))] * (0 < len(rows) < entry.count)
-        return [f"  - {line}" for line in (*(escape(excerpt(text, "", 160)) for text in texts), *more)]
+        lines = [escape(excerpt(_in_brief(row), "", 160)) for row in rows]
+        if 0 < len(rows) < entry.count:
+            lines.append(self.say(request.locale, "more", count=entry.count - len(rows)))
+        return [f"  - {line}" for line in lines]
 
     async def _by_dm(self, request: Request, replies: list[Reply]) -> Reply:
         if self.app.platform is None:
@@ -105,3 +106,9 @@ class Privacy(Cog):
         except (Hidden, Gone):
             raise Refusal(self.say(request.locale, "closed_dms")) from None
         return Reply(self.say(request.locale, "sent"))
+
+
+def _in_brief(row: dict[str, Any]) -> str:
+    """Ids and structures, such as a reminder's rule, are left to the export, unless the row has nothing else."""
+    plain = [value for name, value in row.items() if not (name.endswith("id") or isinstance(value, dict))]
+    return ", ".join(str(value) for value in plain or row.values() if value not in (None, ""))
