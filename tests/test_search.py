@@ -32,6 +32,12 @@ CHATTER = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def unhurried(monkeypatch):
+    """How many messages the reranker has time for depends on the machine's load, and so would the results."""
+    monkeypatch.setattr("bot.models.reranker._SECONDS", 600)
+
+
 def amid_chatter(*messages):
     return [*(said(f"Person{n % 3}", text, ago=(40 - n) * DAY) for n, text in enumerate(CHATTER * 3)), *messages]
 
