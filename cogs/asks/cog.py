@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidatorFunctionWrapHandler, field_validator
 
-from bot.access.scope import DM, Person, Scope
+from bot.access.scope import DM, Scope
 from bot.answering.citations import Citations
 from bot.answering.reading import Stretch
 from bot.app import App
 from bot.cog import Cog, CogSettings, Held, action, command, intent, job, listener, reader
-from bot.contracts import Agenda, Gone, Hidden, Point, Unavailable, reply_with
+from bot.contracts import Agenda, Gone, Hidden, Platform, Point, Unavailable, reply_with
 from bot.language.locales import day
 from bot.language.markdown import MESSAGE_LINK, escape
 from bot.language.periods import Period
@@ -23,7 +23,7 @@ from bot.language.terms import term_ids
 from bot.messages import Reacted, digest, first_id_at
 from bot.turn import Button, Reply, Request
 from cogs.asks.assignees import assignee
-from cogs.asks.ledger import IS_OPEN, Ask, Ledger
+from cogs.asks.ledger import Ask, Ledger
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ class Asks(Cog):
                 return await self.close_ask(request, str(asks[0].message.id))
         if not asks:
             return Reply(self.say(request.locale, "no_such_ask"))
-        buttons = [
+        buttons = [  # the number only keeps two buttons for one message distinct
             Button(self.say(request.locale, "done", number=number), "close_ask", f"{ask.message.id}:{number}")
             for number, ask in enumerate(asks[:_MOST_SHOWN], 1)
         ]
@@ -101,16 +101,11 @@ class Asks(Cog):
 
     @command()
     async def notifications(self, request: Request, on: bool = True) -> Reply:
-        person_id = await self.app.archive.people.id_of(request.person)
-        if on:
-            await self.app.db.run(
-                "INSERT INTO ask_subscribers VALUES (%s, %s, %s) "
-                "ON CONFLICT (person_id) DO UPDATE SET locale = excluded.locale",
-                [person_id, first_id_at(request.now), request.locale],
-            )
-        else:
-            await self.app.db.run("DELETE FROM ask_subscribers WHERE person_id = %s", [person_id])
-        return Reply(self.say(request.locale, "notifying" if on else "not_notifying") + self._caveat(request) * on)
+        if not on:
+            await self._ledger.unsubscribe(request.person)
+            return Reply(self.say(request.locale, "not_notifying"))
+        await self._ledger.subscribe(request.person, first_id_at(request.now), request.locale)
+        return Reply(self.say(request.locale, "notifying") + self._caveat(request))
 
     @listener
     async def ticked(self, event: Reacted) -> None:
@@ -122,59 +117,41 @@ class Asks(Cog):
         asks = []
         for item in items:
             message, task = stretch.new_message(item.message), stretch.extracted.line(item.task)
-            if (
-                message
-                and task
-                and not message.forwarded
-                and (who := await assignee(self.app, stretch, message, item.of))
-            ):
+            if not (message and task) or message.forwarded:
+                continue
+            if who := await assignee(self.app, stretch, message, item.of):
                 asks.append(Ask(message, stretch.record, who, task, item.due))
         await self._ledger.replace(stretch.new, asks)
 
     @job(seconds=1)
     async def notify(self) -> None:
-        platform, db = self.app.platform, self.app.db
+        platform = self.app.platform
         if platform is None or not self.app.directory.settled(DM):
             return
-        for message_id, person_id, account_id, name, locale in await db.rows(
-            f"""
-            SELECT message_id, s.person_id, a.id, assignee, locale
-            FROM ask_subscribers s JOIN asks ON assignee_id = s.person_id AND message_id >= first_id
-            JOIN accounts a ON a.person_id = s.person_id
-            WHERE {IS_OPEN} AND NOT EXISTS (
-                SELECT FROM ask_notices n WHERE n.message_id = asks.message_id AND n.person_id = s.person_id
-            ) ORDER BY message_id
-            """
-        ):
-            request = await self.app.unprompted(Person(account_id, name), DM, locale)
-            asks = [a for a in await self._open(request) if (a.message.id, a.assignee.id) == (message_id, account_id)]
-            reply = self._listing(request, "news", asks)
-            if asks and request.now - asks[0].message.sent_at < _NEWS_FOR and await self.app.may_show(request, reply):
-                try:
-                    await platform.deliver(request, reply, f"{digest(f'{message_id} {account_id}'):x}")
-                except (Hidden, Gone):
-                    pass  # their DMs are closed
-                except Unavailable as error:
-                    log.warning("A notification failed and will be tried again: %s", error)
-                    await asyncio.sleep(5)
-                    continue
-            query = (
-                "INSERT INTO ask_notices SELECT id, %s FROM messages WHERE id = %s FOR KEY SHARE ON CONFLICT DO NOTHING"
-            )
-            await db.run(query, [person_id, message_id])
+        for message_id, person, locale in await self._ledger.untold():
+            try:
+                await self._tell(platform, await self.app.unprompted(person, DM, locale), message_id)
+            except Unavailable as error:
+                log.warning("A notification failed and will be tried again: %s", error)
+                await asyncio.sleep(5)
+            else:
+                await self._ledger.told(message_id, person)
 
     async def points(self, request: Request, scope: Scope, period: Period) -> list[Point]:
-        return [
-            Point(
-                "request",
-                f"{ask.assignee.name}: {ask.task}",
-                ask.message,
-                ask.record,
-                4 + (ask.assignee.id == request.person.id),
-            )
-            for ask in await self._ledger.read(scope, None, period)
-            if ask.is_open
-        ]
+        def point(ask: Ask) -> Point:
+            weight = 5 if ask.assignee.id == request.person.id else 4
+            return Point("request", f"{ask.assignee.name}: {ask.task}", ask.message, ask.record, weight)
+
+        return [point(ask) for ask in await self._ledger.read(scope, None, period) if ask.is_open]
+
+    async def _tell(self, platform: Platform, request: Request, message_id: int) -> None:
+        """Only while it is news, and they can read it."""
+        account_id = request.person.id
+        asks = [a for a in await self._open(request) if (a.message.id, a.assignee.id) == (message_id, account_id)]
+        reply = self._listing(request, "news", asks)
+        if asks and request.now - asks[0].message.sent_at < _NEWS_FOR and await self.app.may_show(request, reply):
+            with suppress(Hidden, Gone):  # their DMs are closed
+                await platform.deliver(request, reply, f"{digest(f'{message_id} {account_id}'):x}")
 
     async def _open(self, request: Request) -> list[Ask]:
         return [ask for ask in await self._ledger.read(request.scope, request.person) if ask.is_open]

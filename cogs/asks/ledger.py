@@ -1,4 +1,4 @@
-"""The asks, and who has closed them. An ask is closed by the one who was asked or the one who asked."""
+"""The asks, who has closed them and who has been told of them. Either side of an ask may close it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from bot.language.periods import Period, ids_in
 from bot.messages import Message
 from bot.storage.archive import message_from, qualified
 
-IS_OPEN = """NOT EXISTS (
+_IS_OPEN = """NOT EXISTS (
     SELECT FROM ask_closings c WHERE c.message_id = asks.message_id AND c.person_id IN (asker_id, assignee_id)
 )"""
 
@@ -48,7 +48,7 @@ class Ledger:
         first, last = ids_in(period)
         rows = await self._db.rows(
             f"""
-            SELECT {qualified("m")}, derived_id, a.id, assignee, task, due, {IS_OPEN}
+            SELECT {qualified("m")}, derived_id, a.id, assignee, task, due, {_IS_OPEN}
             FROM asks JOIN derived ON derived.id = derived_id JOIN messages m ON m.id = message_id
             JOIN accounts a ON a.person_id = assignee_id
             WHERE channel_ids <@ %(scope)s::bigint[] AND message_id BETWEEN %(first)s AND %(last)s
@@ -73,4 +73,33 @@ class Ledger:
             "DELETE FROM ask_closings c USING accounts a "
             "WHERE message_id = %s AND a.id = %s AND a.person_id = c.person_id",
             [message_id, account_id],
+        )
+
+    async def subscribe(self, person: Person, first_id: int, locale: str) -> None:
+        await self._db.run(
+            "INSERT INTO ask_subscribers VALUES (%s, %s, %s) "
+            "ON CONFLICT (person_id) DO UPDATE SET locale = excluded.locale",
+            [await self._people.id_of(person), first_id, locale],
+        )
+
+    async def unsubscribe(self, person: Person) -> None:
+        await self._db.run("DELETE FROM ask_subscribers WHERE person_id = %s", [await self._people.id_of(person)])
+
+    async def untold(self) -> list[tuple[int, Person, str]]:
+        """The message of each open ask that a subscriber has yet to hear of, with them and their language."""
+        query = f"""
+            SELECT message_id, a.id, assignee, locale
+            FROM ask_subscribers s JOIN asks ON assignee_id = s.person_id AND message_id >= first_id
+            JOIN accounts a ON a.person_id = s.person_id
+            WHERE {_IS_OPEN} AND NOT EXISTS (
+                SELECT FROM ask_notices n WHERE n.message_id = asks.message_id AND n.person_id = s.person_id
+            ) ORDER BY message_id
+        """
+        return [(message_id, Person(id_, name), locale) for message_id, id_, name, locale in await self._db.rows(query)]
+
+    async def told(self, message_id: int, person: Person) -> None:
+        await self._db.run(
+            "INSERT INTO ask_notices SELECT m.id, person_id FROM messages m, accounts a WHERE m.id = %s AND a.id = %s "
+            "FOR KEY SHARE ON CONFLICT DO NOTHING",
+            [message_id, person.id],
         )

@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import replace
-from itertools import pairwise
 
 from pydantic import BaseModel
 
@@ -59,9 +58,8 @@ class Decisions(Cog):
         held = await self.app.archive.messages(request.scope, [message_id for _, message_id in request.quoted])
         if not held:
             return Reply(self.say(request.locale, "not_archived"))
-        if any(mark == "struck" for _, mark in await self._log.marks(held[0])) and not self._has_a_say(
-            request, held[0]
-        ):
+        was_struck = any(mark == "struck" for _, mark in await self._log.marks(held[0]))
+        if was_struck and not self._has_a_say(request, held[0]):
             return Reply(self.say(request.locale, "was_struck"))
         await self._log.reinstate(held[0])
         await self._log.mark(held[0], request.person, "recorded")
@@ -122,30 +120,27 @@ class Decisions(Cog):
     async def _listing(self, request: Request, found: list[History]) -> Reply:
         locale, cite, lines, buttons = request.locale, Citations(), [], []
         for number, history in enumerate(found[:_MOST_SHOWN], 1):
-            history = history[:_MOST_STEPS]
-            topic, *outcomes = await self._texts(request, history)
-            steps = [
-                self.say(locale, "from", outcome=outcome, date=request.day(newer.message.sent_at))
-                for (newer, _), outcome in zip(pairwise(history), outcomes[1:], strict=True)
-            ]
-            parts = [
-                f"{number}. {request.day(history[0].message.sent_at)}:",
-                topic and f"**{topic}**:",
-                outcomes[0],
-                steps and self.say(locale, "changed", steps="; ".join(steps)),
-                history[0].disputed and self.say(locale, "is_disputed"),
-                *(cite(step.message, step.record) for step in history),
-            ]
-            lines.append(" ".join(str(part) for part in parts if part))
+            lines.append(f"{number}. {await self._line(request, history[:_MOST_STEPS], cite)}")
             label = self.say(locale, "wrong", number=number)
             buttons.append(Button(label, "report_decision", str(history[0].message.id), for_anyone=True))
         if len(found) > _MOST_SHOWN:
             lines.append(self.say(locale, "more", count=len(found) - _MOST_SHOWN))
         return cite.reply([self.say(locale, "heading"), *lines], buttons)
 
-    async def _texts(self, request: Request, history: History) -> list[str]:
-        texts = [history[0].topic, *(step.outcome for step in history)]
-        return [quoted_line(text, "", 500) for text in await self.app.reader.with_channel_names(request.scope, texts)]
+    async def _line(self, request: Request, history: History, cite: Citations) -> str:
+        locale, latest = request.locale, history[0]
+        texts = await self.app.reader.with_channel_names(request.scope, [latest.topic, *(s.outcome for s in history)])
+        topic, outcome, *former = (quoted_line(text, "", 500) for text in texts)
+        changes = [
+            self.say(locale, "from", outcome=old, date=request.day(newer.message.sent_at))
+            for newer, old in zip(history, former, strict=False)
+        ]
+        parts = [f"{request.day(latest.message.sent_at)}:", f"**{topic}**:" if topic else "", outcome]
+        if changes:
+            parts.append(self.say(locale, "changed", steps="; ".join(changes)))
+        if latest.disputed:
+            parts.append(self.say(locale, "is_disputed"))
+        return " ".join([*filter(None, parts), *(cite(step.message, step.record) for step in history)])
 
     async def _export(self, request: Request, found: list[History]) -> Reply:
         steps = [(step, newer) for history in found for step, newer in zip(history, [None, *history], strict=False)]
