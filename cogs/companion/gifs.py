@@ -96,11 +96,7 @@ class Gifs:
             with suppress(CouldNotRead, ModelFailed):
                 still = await self._app.http.fetch(gif.images.still.url, most_bytes=2_000_000, seconds=5)
                 url = f"data:{still.content_type};base64,{base64.b64encode(still.content).decode()}"
-                parts = [{"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": query}]
-                turns: list[Json] = [
-                    {"role": "system", "content": prompt("companion_gif")},
-                    {"role": "user", "content": parts},
-                ]
-                verdict = (await model.complete(turns, (), lambda text: None)).text.rpartition("</think>")[2]
+                parts: list[Json] = [{"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": query}]
+                verdict = await model.ask(prompt("companion_gif"), parts)
                 return verdict.strip(" \n*").upper().startswith("YES")
         return False

@@ -43,11 +43,7 @@ async def pick(app: App, model: Chat, request: Request, scene: Scene, *, gifs: b
     instructions += [prompt("companion_ambient_gif").format(reactions=", ".join(REACTIONS))] * gifs
     if behaviour := app.options.get(PROMPT, request.place):
         instructions.append(prompt("behaviour").format(behaviour=behaviour))
-    turns = [
-        {"role": "system", "content": "\n\n".join(instructions)},
-        {"role": "user", "content": evidence.fenced(lines)},
-    ]
-    written, picked = (await model.complete(turns, (), lambda text: None)).text.rpartition("</think>")[2], Pick()
+    written, picked = await model.ask("\n\n".join(instructions), evidence.fenced(lines)), Pick()
     with suppress(ValidationError):
         picked = Pick.model_validate_json("".join(re.findall(r"\{[^{}]*\}", written)[:1]))
     seen, server = Reply("", sources=scene.talk), app.directory.servers.get(request.place.server_id or 0)

@@ -16,7 +16,7 @@ from psycopg.types.json import Jsonb
 from pydantic import BaseModel
 
 from bot.access.scope import Place, Scope
-from bot.answering.extraction import extract, size
+from bot.answering.extraction import extract, in_batches
 from bot.app import App
 from bot.cog import Cog
 from bot.contracts import Point
@@ -258,11 +258,5 @@ class Summaries:
 
 def _periods(newest_first: list[Message]) -> list[list[Message]]:
     """As many of the latest as are kept, oldest first."""
-    periods, room = list[list[Message]](), 0
-    for message in newest_first:
-        if size(message) > room:
-            periods.append([])
-            room = _MOST_CHARACTERS
-        periods[-1].append(message)
-        room -= size(message)
-    return [period[::-1] for period in periods[:PERIODS][::-1]]
+    latest = in_batches(newest_first, _MOST_CHARACTERS)[:PERIODS]
+    return [period[::-1] for period in reversed(latest)]

@@ -7,7 +7,6 @@ from datetime import timedelta
 
 from bot.app import App
 from bot.files import prompt
-from bot.messages import storable
 from bot.models.providers import ModelFailed
 from bot.storage.provenance import SourceGone
 from bot.turn import Request
@@ -90,12 +89,8 @@ class Checkpoints:
             f"Person: {turn.question[:room]}" + f"\nAssistant: {turn.answer}" * (turn in answered) for turn in turns
         )
         name, longest = ("checkpoint", 1200) if request.place.is_dm else ("compact", 600)
-        asking = [
-            {"role": "system", "content": prompt(name).format(fence=fence)},
-            {"role": "user", "content": f"<{fence}>\n{said}\n</{fence}>"},
-        ]
-        written = (await model.complete(asking, (), lambda text: None)).text.rpartition("</think>")[2]
-        text = " ".join(storable(written).split())[:longest]
+        written = await model.ask(prompt(name).format(fence=fence), f"<{fence}>\n{said}\n</{fence}>")
+        text = " ".join(written.split())[:longest]
         async with self._db.transaction():
             record = await self._app.provenance.derive([], records)
             old = "SELECT derived_id FROM turn_summaries WHERE last_turn = ANY(%s::bigint[])"
