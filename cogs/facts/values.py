@@ -11,8 +11,8 @@ from babel import Locale
 from babel.numbers import list_currencies
 
 from bot.finance.addresses import bitcoin_address, ethereum_address
-from bot.language.locales import DEFAULT, LOCALES, Texts
-from bot.language.periods import months
+from bot.language.locales import LOCALES, Texts
+from bot.language.periods import day_and_month, months
 from bot.language.secrets import EMAIL, PHONE
 from bot.language.terms import STOP_WORDS, fold, words
 from bot.language.zones import zone_named
@@ -89,8 +89,7 @@ def _birth_date(text: str, locale: str) -> str | None:
     if named:
         rest = [*named[:1], *rest]
     elif len(rest) >= 2 and numbers[0] not in years:
-        day_first = rest[0] > 12 or (locale != DEFAULT and rest[1] <= 12)
-        rest[:2] = rest[1::-1] if day_first else rest[:2]
+        rest[1], rest[0] = day_and_month(rest[0], rest[1], locale)
     today = date.today()  # noqa: DTZ011 (a day either way does not matter)
     if len(rest) == 3 and not years:
         years = [str(today.year - (today.year - rest.pop()) % 100)]

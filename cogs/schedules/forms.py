@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from bot.language.locales import DEFAULT, LOCALES, Texts
-from bot.language.periods import months, numbers, weekdays
+from bot.language.locales import LOCALES, Texts
+from bot.language.periods import day_and_month, months, numbers, weekdays
 from bot.language.terms import fold_in_place
 
 say = Texts("cogs.schedules")
@@ -104,9 +104,7 @@ def _meaning(form: str, given: dict[str, str], locale: str) -> dict[str, Any]:
     if "year" in said:
         said["year"] = 2000 + said["year"] % 100
     if "first" in given:
-        first, second = int(given["first"]), int(given["second"])
-        day_first = first > 12 or (locale != DEFAULT and second <= 12)
-        said["day"], said["month"] = (first, second) if day_first else (second, first)
+        said["day"], said["month"] = day_and_month(int(given["first"]), int(given["second"]), locale)
     if month := months().get(given.get("month", "")) or int(given.get("month_number", 0)):
         said["month"] = month
     if "weekdays" in given:
