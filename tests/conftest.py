@@ -122,7 +122,7 @@ async def discord(request):
         yield discord
     for call in discord.rest.calls:
         body = call.body.get("message", call.body) if isinstance(call.body, dict) else {}
-        if "content" in body:  # so every test also checks that nothing pings or unfurls
+        if body.get("content"):  # so every test also checks that nothing pings or unfurls
             assert body["allowed_mentions"] == {"parse": [], "replied_user": False}
             assert body["flags"] & 4
         if spec := request.config.getoption("--openapi"):

@@ -12,9 +12,10 @@ from typing import IO, Any
 import aiohttp
 from aiohttp.abc import AbstractResolver
 
+from bot import __version__
 from bot.messages import Attachment
 
-USER_AGENT = "Earshot/0.1"
+USER_AGENT = f"Earshot/{__version__}"
 _MOST_REDIRECTS = 5
 _TRANSLATED = ip_network("64:ff9b::/96")
 _PIECE = 1 << 16

@@ -167,8 +167,7 @@ class Desk:
         return behind
 
     async def _save(self, drafts: Sequence[Draft], sources: Sequence[Message]) -> None:
-        person = self._request.person
-        if 0 < self._request.id < (await self._app.archive.erasures.floors([person.id])).get(person.id, 0):
+        if await self._app.archive.erasures.came_after(self._request.person.id, self._request.id):
             raise refusal(self._locale, "erased")
         await self.workspace.save(drafts, sources)
 

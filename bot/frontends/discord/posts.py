@@ -124,8 +124,8 @@ class Post:
 
     async def show(self, reply: Reply) -> None:
         bodies = [{**quiet(part), "components": []} for part in split(reply.text)]
-        if reply.picture:  # apart from the text, whose links must not unfurl
-            bodies.append({"embeds": [{"image": {"url": reply.picture}}], "flags": 0})
+        if reply.picture:  # apart from the text, whose links must not unfurl; it may take the place of a draft's part
+            bodies.append({**quiet(""), "embeds": [{"image": {"url": reply.picture}}], "flags": 0})
         bodies = bodies or [quiet("")]
         rows = [reply.buttons[at : at + 5] for at in range(0, min(len(reply.buttons), 25), 5)]
         bodies[-1]["components"] = [{"type": 1, "components": list(map(self._button, row))} for row in rows]
