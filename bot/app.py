@@ -169,6 +169,6 @@ class App:
 async def open_app(settings: Settings, schema: str | None = None) -> AsyncIterator[App]:
     async with open_database(settings, schema) as db:
         app = App(settings, db)
-        async with aclosing(app.http):
+        async with aclosing(app.http), aclosing(app.meter):
             await app.load(settings)
             yield app

@@ -76,6 +76,11 @@ def this_month() -> date:
 class Meter:
     def __init__(self, db: Database, people: People, options: Options, settings: Settings) -> None:
         self._db, self._people, self._options, self.settings = db, people, options, settings
+        self._settling: set[asyncio.Task[None]] = set()
+
+    async def aclose(self) -> None:
+        """A call that was cancelled is still being booked, and needs the database until it is."""
+        await asyncio.gather(*self._settling, return_exceptions=True)
 
     def budgets(self, server_id: int, account_id: int) -> dict[Payer, float]:
         """In dollars. A server's admins may lower the operator's, and never raise them."""
@@ -114,7 +119,10 @@ class Meter:
         try:
             yield bill
         finally:
-            await asyncio.shield(self._settle(tab, model, bill, sorted(budgets), month, most_dollars))
+            settling = asyncio.create_task(self._settle(tab, model, bill, sorted(budgets), month, most_dollars))
+            self._settling.add(settling)
+            settling.add_done_callback(self._settling.discard)
+            await asyncio.shield(settling)
 
     async def count_tool(self, name: str) -> None:
         current_tab().tools.append(name)
