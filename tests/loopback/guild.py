@@ -49,7 +49,7 @@ class Guild:
             self.id: {"id": self.id, "name": "@everyone", "permissions": str(VIEW | SEND | HISTORY | CONNECT)}
         }
         self.members, self.channels, self.voices = {}, {}, {}
-        self.afk_channel = None
+        self.afk_channel, self._obfuscated = None, set()
         self.messages, self.invited = defaultdict(dict), defaultdict(set)
         self.bot_role = self.role("Earshot", tags={"bot_id": bot["id"]})
         self.join(owner)
@@ -57,6 +57,10 @@ class Guild:
 
     def emit(self, event, data):
         self._emit(event, {**data, "guild_id": self.id})
+        if event.startswith(("GUILD_ROLE_", "GUILD_MEMBER_UPDATE")):  # a channel that opens to the bot is sent whole
+            for channel in [self.channels[id_] for id_ in sorted(self._obfuscated & self.channels.keys())]:
+                if self.bot_sees(channel):
+                    self.emit("CHANNEL_UPDATE", self.as_bot_sees(channel))
 
     def whole(self, members=True):
         """As GUILD_CREATE gives it."""
@@ -79,8 +83,11 @@ class Guild:
         return rules.sees(self, self.bot["id"], channel)
 
     def as_bot_sees(self, channel):
-        hidden = {"name": "___hidden___", "flags": 1 << 17, "permission_overwrites": []}
-        return channel if self.bot_sees(channel) else {**channel, **hidden}
+        if self.bot_sees(channel):
+            self._obfuscated.discard(channel["id"])
+            return channel
+        self._obfuscated.add(channel["id"])
+        return {**channel, "name": "___hidden___", "flags": 1 << 17, "permission_overwrites": []}
 
     # People and roles
 
