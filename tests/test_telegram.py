@@ -202,3 +202,18 @@ async def test_a_link_brings_no_token_along_and_leaves_none_behind(app, database
     assert database.column("SELECT person_id FROM mcp_tokens") == [people[5]]
     await app.db.run("DELETE FROM telegram_links")
     assert not database.column("SELECT 1 FROM mcp_tokens")
+
+
+async def test_an_outage_loses_no_question_and_repeats_no_reply(telegram, running):
+    async with running(**telegram.settings, DISCORD_TOKEN="", TELEGRAM_ENROLMENT="open"):
+        await telegram.ask(TOM, "/help")
+        telegram.calls.clear()
+        telegram.is_down = True
+        telegram.say(TOM, "call me Tommy")  # the poll that is waiting still delivers this
+        await until(lambda: [method for method, _ in telegram.calls].count("sendMessage") > 1)
+        telegram.say(EVE, "me chame de Evinha")
+        telegram.is_down = False
+        await until(lambda: len(telegram.sent) == 3)
+        told = {message["chat"]["id"]: message["text"] for message in telegram.sent[1:]}
+        assert "may be missing" in told[TOM["id"]] and "Evinha" in told[EVE["id"]]
+        assert sum("Tommy" in form.get("text", "") for _, form in telegram.calls) == 1

@@ -32,6 +32,7 @@ class Telegram:
     def __init__(self):
         self.sent, self.calls, self.files, self.menu = [], [], {}, {}
         self.limited = 0  # how many sends to refuse for their rate
+        self.is_down = False
         self._updates, self._ids, self._news = [], itertools.count(1), asyncio.Event()
 
     @asynccontextmanager
@@ -82,6 +83,8 @@ class Telegram:
         self.calls.append((method, form))
         if request.match_info["token"] != self.token:
             return web.json_response({"ok": False, "description": "Unauthorized"}, status=401)
+        if self.is_down:
+            return web.json_response({"ok": False, "description": "Bad Gateway"}, status=502)
         if method == "sendMessage" and self.limited:
             self.limited -= 1
             return web.json_response(

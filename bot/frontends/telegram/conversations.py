@@ -14,7 +14,7 @@ from bot.contracts import Gone, Hidden, Unavailable
 from bot.declarations import Action
 from bot.frontends.replying import Call, Replies
 from bot.frontends.telegram import translate
-from bot.frontends.telegram.posts import Posts, call
+from bot.frontends.telegram.posts import Posts, call, insist
 from bot.frontends.typed import TypedCommand
 from bot.language.locales import locale_of, nearest, say
 from bot.messages import Deleted, first_id_at, storable
@@ -117,7 +117,11 @@ class Conversations:
 
     async def _reply(self, user: telegram.User, request: Request, asked: Call, instead_of: int | None = None) -> None:
         post = self._posts.start(request, user.id, instead_of)
-        await post.finish(await self._replies.to(replace(request, draft=post.draft), asked))
+        reply = await self._replies.to(replace(request, draft=post.draft), asked)
+        try:
+            await post.finish(reply)
+        except Unavailable:  # Telegram takes no key for a message, so one that may have arrived is not sent again
+            await insist(partial(user.send_message, say(request.locale, "telegram.unsure")))
 
     async def _is_suspended(self, user: telegram.User, request: Request) -> bool:
         """Raises Refusal for someone who has not been let in."""

@@ -24,6 +24,7 @@ T = TypeVar("T")
 _PART = 4000  # of Telegram's 4,096
 _BUTTON_BYTES = 64
 _MOST_LONG_BUTTONS = 10_000
+_PAUSES = (0.5, 1, 2, 4, 8, 16)  # seconds
 _WITHDRAWAL = "telegram_post"
 _QUIET: dict[str, Any] = {"parse_mode": "HTML", "link_preview_options": LinkPreviewOptions(is_disabled=True)}
 
@@ -42,6 +43,15 @@ async def call(method: Callable[[], Awaitable[T]]) -> T:
             raise Gone("Telegram refused it") from None
         except telegram.error.TelegramError as error:
             raise Unavailable(f"Telegram: {type(error).__name__}") from None
+
+
+async def insist(method: Callable[[], Awaitable[T]]) -> T:
+    """Like `call`, through a short outage. A failed call may have arrived, so this is for what is safe to repeat."""
+    for pause in _PAUSES:
+        with suppress(Unavailable):
+            return await call(method)
+        await asyncio.sleep(pause)
+    return await call(method)
 
 
 class Posts:
@@ -97,10 +107,11 @@ class Posts:
                     await self._edit(chat_id, parts[position][0], **body)
                 parts[position] = parts[position][0], body
         while len(parts) > len(bodies):
-            await call(partial(self._bot.delete_message, chat_id, parts.pop()[0]))
+            with suppress(Gone):
+                await insist(partial(self._bot.delete_message, chat_id, parts.pop()[0]))
 
     async def _edit(self, chat_id: int, message_id: int, **body: Any) -> None:
-        await call(partial(self._bot.edit_message_text, chat_id=chat_id, message_id=message_id, **body, **_QUIET))
+        await insist(partial(self._bot.edit_message_text, chat_id=chat_id, message_id=message_id, **body, **_QUIET))
 
     def _button(self, button: Button) -> InlineKeyboardButton:
         data = whole = f"{button.action}:{button.argument}"

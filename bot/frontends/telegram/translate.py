@@ -4,7 +4,7 @@ import telegram
 
 from bot.contracts import Gone, Hidden, Unavailable
 from bot.frontends.replying import passed_on
-from bot.frontends.telegram.posts import call
+from bot.frontends.telegram.posts import insist
 from bot.language.locales import say
 from bot.language.secrets import must_be_withheld
 from bot.messages import Attachment, digest, first_id_at, storable
@@ -46,7 +46,7 @@ async def attachments(message: telegram.Message, locale: str) -> tuple[Attachmen
         if (file.file_size or 0) > _MOST_BYTES:
             raise Refusal(say(locale, "telegram.too_large", megabytes=_MOST_BYTES >> 20))
         try:
-            url = (await call(file.get_file)).file_path or ""
+            url = (await insist(file.get_file)).file_path or ""
         except (Hidden, Gone, Unavailable):
             raise Refusal(could_not_read(locale, CouldNotRead("the file"))) from None
         name = storable(getattr(file, "file_name", None) or url.rpartition("/")[2].replace(".oga", ".ogg"))
