@@ -74,6 +74,15 @@ def test_the_embedded_database_is_durable_and_closed_to_other_accounts(data_dir)
         server.leave()
 
 
+def test_a_long_database_log_is_set_aside_at_the_next_start(tmp_path):
+    (tmp_path / "postgres.log").write_text("old\n" * 2_000_000)
+    server = EmbeddedPostgres(tmp_path)
+    server.join()
+    server.leave()
+    assert "old\n" not in (tmp_path / "postgres.log").read_text()
+    assert (tmp_path / "postgres.log.1").stat().st_size == 8_000_000
+
+
 async def test_with_no_token_a_newcomer_gets_scoped_cited_answers_from_the_sample():
     question = "how much did the publisher offer?"
     status, output, errors = await earshot(

@@ -26,6 +26,7 @@ from bot.storage.binaries import postgres_programs
 ACCOUNT = "earshot-db"  # Postgres refuses to run as root
 _NOT_YET = "the database system is"  # starting up, in recovery mode, and so on
 _LEAST_SPACE = 64 << 20
+_LONGEST_LOG = 5 << 20
 _MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20  # megabytes
 _INITDB = "-U earshot -E UTF8 --no-locale --auth-local=trust --auth-host=reject"
 _OPTIONS = {
@@ -100,6 +101,8 @@ class EmbeddedPostgres:
 
     def _start(self, alive: IO[str]) -> None:
         programs, cluster = postgres_programs(), self._folder / "data"
+        if self._log.exists() and self._log.stat().st_size > _LONGEST_LOG:
+            self._log.replace(self._log.with_suffix(".log.1"))
         with self._log.open("a") as log:
             earlier = log.tell()
             how: dict[str, Any] = {
