@@ -9,6 +9,7 @@ from bot.language.locales import Texts
 from bot.options import Located, Option
 from bot.options import RoleId as RoleId
 from bot.settings import Section
+from bot.turn import Request
 
 if TYPE_CHECKING:
     from bot.app import App
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 ChannelId = NewType("ChannelId", int)
 PersonId = NewType("PersonId", int)  # their name is in `request.mentions`
 
+InWords = Callable[[Request, dict[str, Any]], str]
 F = TypeVar("F", bound=Callable[..., Awaitable[Any]])
 
 
@@ -36,6 +38,7 @@ class Held:
     kind: str
     query: str
     sealed: tuple[str, ...] = ()  # columns that are opened for their owner
+    in_words: InWords | None = None  # a row as Markdown, where its bare values would not be understood
 
 
 class Cog:

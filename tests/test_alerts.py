@@ -66,6 +66,8 @@ async def test_a_price_alert_fires_once_for_each_crossing_across_restarts(
         proposal, confirmed = await confirm(team.ana, "let me know when bitcoin passes 100k")
         assert "BTC at or above $100,000.00" in proposal and "now $95,000.50" in proposal and "watching" in confirmed
         assert confirmed == (await confirm(team.ana, "ping me when BTC is over $100,000"))[1], "the same alert"
+        held, _ = await discord.whole(await discord.command(team.ana, "privacy"))
+        assert "- BTC at or above $100,000.00" in held
 
         services.prices = {"bitcoin": 100_001, "ethereum": 1000}
         message = await sweeping(app)

@@ -37,7 +37,12 @@ class AlertSettings(CogSettings):
 class Alerts(Cog):
     Settings = AlertSettings
     holds = (
-        Held("alerts", "SELECT id, watch, created_at FROM alerts WHERE person_id = %(person)s ORDER BY id", ("watch",)),
+        Held(
+            "alerts",
+            "SELECT id, watch, created_at FROM alerts WHERE person_id = %(person)s ORDER BY id",
+            ("watch",),
+            wording.held,
+        ),
     )
     tidies_up_when_off = True
 

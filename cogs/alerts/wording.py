@@ -1,5 +1,9 @@
 """Says what is watched, and where it stands. A wallet, or a position's number, shows only in a DM."""
 
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
 from bot.finance.contracts import Stake, Standing
 from bot.finance.writing import from_outside, health_factor, money, quantity
 from bot.turn import Request
@@ -20,6 +24,13 @@ def watched(request: Request, watch: Watch | None) -> str:
     name = f"{'/'.join(subject.pair)} (Uniswap {subject.protocol}{f' #{subject.number}' * in_dm}, {subject.chain})"
     key = "watches.near" if watch.limit else "watches.range"
     return say(locale, key, position=name, percent=quantity(locale, watch.limit * 100))
+
+
+def held(request: Request, row: dict[str, Any]) -> str:
+    try:
+        return watched(request, TypeAdapter(Watch).validate_json(row["watch"]))
+    except ValidationError:  # it is still sealed
+        return watched(request, None)
 
 
 def standing(request: Request, watch: Watch, now: Standing) -> str:

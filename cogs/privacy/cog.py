@@ -92,7 +92,7 @@ class Privacy(Cog):
 
     def _values(self, request: Request, entry: Entry) -> list[str]:
         rows = entry.rows if entry.count <= _SHOWN_OF_EACH else entry.rows[:_SHOWN_OF_MANY]
-        lines = [escape(excerpt(_in_brief(row), "", 160)) for row in rows]
+        lines = [(entry.in_words or _in_brief)(request, row) for row in rows]
         if 0 < len(rows) < entry.count:
             lines.append(self.say(request.locale, "more", count=entry.count - len(rows)))
         return [f"  - {line}" for line in lines]
@@ -108,7 +108,8 @@ class Privacy(Cog):
         return Reply(self.say(request.locale, "sent"))
 
 
-def _in_brief(row: dict[str, Any]) -> str:
+def _in_brief(request: Request, row: dict[str, Any]) -> str:
     """Ids and structures, such as a reminder's rule, are left to the export, unless the row has nothing else."""
     plain = [value for name, value in row.items() if not (name.endswith("id") or isinstance(value, dict))]
-    return ", ".join(str(value) for value in plain or row.values() if value not in (None, ""))
+    text = ", ".join(str(value) for value in plain or row.values() if value not in (None, ""))
+    return escape(excerpt(text, "", 160))

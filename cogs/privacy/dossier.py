@@ -1,16 +1,16 @@
 """Everything that is held about one person, read by the cogs' own declarations."""
 
 import asyncio
-import json
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from psycopg.rows import dict_row
+from pydantic_core import to_json
 
 from bot.access.scope import DM, OPERATOR
 from bot.app import App
-from bot.cog import Held
+from bot.cog import Held, InWords
 from bot.policy import holdings
 from bot.turn import File, Request
 
@@ -24,6 +24,7 @@ class Entry:
     kept: str
     count: int
     rows: list[dict[str, Any]]
+    in_words: InWords | None = None
 
 
 async def gather(app: App, request: Request, most_rows: int | None) -> list[Entry]:
@@ -35,7 +36,7 @@ async def gather(app: App, request: Request, most_rows: int | None) -> list[Entr
     for cog, held, name, kept in holdings(app, request.locale):
         count = await app.db.value(f"SELECT count(*) FROM ({held.query}) held", arguments)
         rows = await _rows(app, held, arguments, most_rows) if count and most_rows != 0 else []
-        entries.append(Entry(f"{cog}.{held.kind}", name, kept, count, rows))
+        entries.append(Entry(f"{cog}.{held.kind}", name, kept, count, rows, held.in_words))
     return entries
 
 
@@ -57,7 +58,7 @@ def as_files(entries: list[Entry]) -> list[File]:
 
 def _parts(entries: list[Entry]) -> list[bytes]:
     held = {entry.key: {"what": entry.name, "kept": entry.kept, "rows": entry.rows} for entry in entries}
-    whole = json.dumps(held, ensure_ascii=False, indent=1, default=str).encode()
+    whole = to_json(held, indent=1, fallback=str)
     rows = [(entry, row) for entry in entries for row in entry.rows] if len(whole) > MOST_BYTES else []
     if len(rows) < 2:
         return [whole]
