@@ -167,6 +167,7 @@ class App:
 
 @asynccontextmanager
 async def open_app(settings: Settings, schema: str | None = None) -> AsyncIterator[App]:
+    Models.import_ahead(settings)
     async with open_database(settings, schema) as db:
         app = App(settings, db)
         async with aclosing(app.http), aclosing(app.meter):

@@ -1,5 +1,6 @@
 """Chat, embedding and reranking models."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -8,7 +9,7 @@ from bot.models.cores import Cores
 from bot.models.embedding import LOCAL, Embedder, LocalEmbedder, RemoteEmbedder
 from bot.models.encoder import load_in_background
 from bot.models.meter import Meter
-from bot.models.providers import Providers
+from bot.models.providers import Providers, load_litellm
 from bot.models.reranker import MODEL as RERANKER
 from bot.models.reranker import Reranker
 from bot.options import Options
@@ -37,10 +38,16 @@ class Models:
         """On another core, while this one imports the cogs and waits for Postgres."""
         load_in_background(LOCAL, RERANKER)
 
+    @staticmethod
+    def import_ahead(settings: Settings) -> None:
+        """While this thread waits for Postgres."""
+        if _are_remote(settings):
+            threading.Thread(target=load_litellm).start()
+
     def configured(self, settings: Settings, meter: Meter, options: Options) -> "Models":
         """These local models, and the remote ones. This may import litellm, so call it off the event loop."""
         models = Models(self.cores, self.local, self.local, self.reranker)
-        if not set(settings.models) - {LOCAL}:
+        if not _are_remote(settings):
             return models
         providers, reader = Providers(settings, meter, options), settings.extraction_model or settings.chat_model
         remote = settings.embedding_model if settings.embedding_model != LOCAL else None
@@ -59,3 +66,7 @@ class Models:
         await self.local.question("Hello")
         if reranker:
             await self.reranker.scores("Hello", ["Hello"])
+
+
+def _are_remote(settings: Settings) -> bool:
+    return bool(set(settings.models) - {LOCAL})

@@ -69,20 +69,23 @@ class Call:
         self.bill.dollars = self.cost(tokens_in, tokens_out)
 
 
+def load_litellm() -> Any:
+    """It takes seconds, so do this off the event loop, and only if a model is configured."""
+    # Otherwise the import itself goes online, and reads a `.env` of its own choosing.
+    os.environ.update(
+        LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True", LITELLM_MODE="PRODUCTION"
+    )
+    warnings.filterwarnings("ignore", module="pydantic")  # about litellm's own types
+    import litellm
+
+    litellm.suppress_debug_info = litellm.drop_params = litellm.disable_hf_tokenizer_download = True
+    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+    return litellm
+
+
 class Providers:
-    """Importing litellm takes seconds, so make this off the event loop, and only if a model is configured."""
-
     def __init__(self, settings: Settings, meter: Meter, options: Options) -> None:
-        # Otherwise the import itself goes online, and reads a `.env` of its own choosing.
-        os.environ.update(
-            LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True", LITELLM_MODE="PRODUCTION"
-        )
-        warnings.filterwarnings("ignore", module="pydantic")  # about litellm's own types
-        import litellm
-
-        litellm.suppress_debug_info = litellm.drop_params = litellm.disable_hf_tokenizer_download = True
-        logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
-        self._litellm: Any = litellm
+        self._litellm = load_litellm()
         self._settings, self._meter, self._chosen = settings, meter, options
         self._pace = Pace(settings.llm_requests_per_minute / 60, burst_seconds=10)
         self._named = [model for model in settings.models if not model.startswith("sentence-transformers/")]
