@@ -14,7 +14,7 @@ from bot.messages import Channel, Kind, Message, digest
 from bot.storage.batches import are_few, delete_messages, lock_channels
 from bot.storage.database import Database
 from bot.storage.erasures import Erasures
-from bot.storage.ids import Ids
+from bot.storage.ids import BY_IDS, Ids
 from bot.storage.people import People
 
 COLUMNS = (
@@ -116,7 +116,7 @@ class Archive:
         async with self._db.transaction():
             await lock_channels(self._db, [channel_id])
             await self._db.run("INSERT INTO deleted_messages SELECT unnest(%s::bigint[]) ON CONFLICT DO NOTHING", [ids])
-            await self._db.run("DELETE FROM messages WHERE id = ANY(%s::bigint[])", [ids])
+            await self._db.run(f"DELETE FROM messages WHERE {BY_IDS}", [ids])
 
     async def forget_channel(self, channel_id: int) -> None:
         """For a channel that Discord has deleted. Its threads go with it; a category's channels do not.
@@ -186,8 +186,7 @@ class Archive:
 
     async def messages(self, scope: Scope, message_ids: Iterable[int]) -> list[Message]:
         rows = await self._db.rows(
-            f"SELECT {COLUMNS} FROM messages "
-            "WHERE id = ANY(%s::bigint[]) AND channel_id = ANY(%s::bigint[]) AND text <> ''",
+            f"SELECT {COLUMNS} FROM messages WHERE {BY_IDS} AND channel_id + 0 = ANY(%s::bigint[]) AND text <> ''",
             [list(message_ids), scope.sql],
         )
         return [message_from(row) for row in rows]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from bot.storage.database import Database
+from bot.storage.ids import BY_IDS
 
 _SLOTS = 61
 _BATCH = 100  # new messages, and so the questions after them, can wait for one
@@ -27,4 +28,4 @@ async def delete_messages(db: Database, condition: str, arguments: Sequence[Any]
     while rows := await db.rows(f"SELECT id, channel_id FROM messages WHERE {condition} LIMIT {_BATCH}", arguments):
         async with db.transaction():
             await lock_channels(db, {channel_id for _, channel_id in rows})
-            await db.run("DELETE FROM messages WHERE id = ANY(%s::bigint[])", [[id_ for id_, _ in rows]])
+            await db.run(f"DELETE FROM messages WHERE {BY_IDS}", [[id_ for id_, _ in rows]])

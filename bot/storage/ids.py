@@ -9,6 +9,8 @@ from psycopg.abc import AdaptContext
 from psycopg.adapt import Dumper
 from psycopg.pq import Format
 
+# For messages. If Postgres 18 can see that the list is long, it skips through every channel's index entries instead.
+BY_IDS = "id = ANY((SELECT %s::bigint[])::bigint[])"
 _BIGINT = psycopg.adapters.types["int8"]
 _ELEMENT = np.dtype([("size", ">i4"), ("id", ">i8")])
 

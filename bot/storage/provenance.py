@@ -11,7 +11,7 @@ from bot.access.scope import Person, Scope
 from bot.messages import Message
 from bot.storage.archive import COLUMNS, Archive, message_from
 from bot.storage.database import Database, patiently
-from bot.storage.ids import Ids
+from bot.storage.ids import BY_IDS, Ids
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class Provenance:
         if not messages:
             return
         wanted = {(message.id, message.fingerprint) for message in messages}
-        query = "SELECT id, fingerprint FROM messages WHERE id = ANY(%s::bigint[]) ORDER BY id FOR SHARE"
+        query = f"SELECT id, fingerprint FROM messages WHERE {BY_IDS} ORDER BY id FOR SHARE"
         if wanted - set(await self._db.rows(query, [Ids(message.id for message in messages)])):
             raise SourceGone
 
@@ -56,7 +56,7 @@ class Provenance:
             await self._db.run(
                 "INSERT INTO sources SELECT %s, * FROM unnest(%s::bigint[], ARRAY[]::bigint[]) "
                 "UNION ALL SELECT %s, NULL, unnest(%s::bigint[])",
-                [record, [message.id for message in messages], record, list(records)],
+                [record, Ids(message.id for message in messages), record, list(records)],
             )
             return record
 
@@ -77,7 +77,7 @@ class Provenance:
                     SELECT message_id, source_id FROM sources WHERE derived_id = behind.source_id OFFSET 0
                 ) next
             ) SELECT {COLUMNS} FROM messages
-            WHERE id = ANY(ARRAY(SELECT message_id FROM behind)) AND channel_id = ANY(%s::bigint[])
+            WHERE id = ANY(ARRAY(SELECT message_id FROM behind)) AND channel_id + 0 = ANY(%s::bigint[])
         """
         return [message_from(row) for row in await self._db.rows(query, [list(records), scope.sql])]
 
