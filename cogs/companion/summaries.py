@@ -42,20 +42,29 @@ _SECONDS_AFTER_A_FAILURE = 1800
 _REBUILD = "companion_summary:"  # and the server, as only its own process knows which options hold in a channel
 
 _ITS = "channel_id = %(channel_id)s AND coalesce(consent_id, 0) = %(consent_id)s"
-_NEWER = "SELECT id FROM messages WHERE channel_id = channel AND id > up_to AND text <> ''"
-_LATEST = f"ORDER BY id DESC LIMIT {_MOST_MESSAGES}"
+# A person's messages are read once, for all their channels.
 _WAITING = f"""
-    SELECT nth, waiting.* FROM unnest(%s::bigint[], %s::bigint[], %s::bigint[]) WITH ORDINALITY
-        AS subject (channel, consent, account, nth)
-    LEFT JOIN companion_cleared ON channel_id = channel AND consent = 0,
-    LATERAL (
-        SELECT greatest(0, max(last_id), before) FROM companion_summaries
-        WHERE channel_id = channel AND coalesce(consent_id, 0) = consent
-    ) covered (up_to),
-    LATERAL (
-        SELECT up_to, count(*), min(id), max(id) AS newest FROM (
-            ({_NEWER} AND account = 0 {_LATEST}) UNION ALL
-            ({_NEWER} AND account <> 0 AND author_id = account AND NOT forwarded {_LATEST})
+    WITH subject AS (
+        SELECT nth, channel, account, up_to FROM unnest(%s::bigint[], %s::bigint[], %s::bigint[]) WITH ORDINALITY
+            AS given (channel, consent, account, nth)
+        LEFT JOIN companion_cleared ON channel_id = channel AND consent = 0,
+        LATERAL (
+            SELECT greatest(0, max(last_id), before) FROM companion_summaries
+            WHERE channel_id = channel AND coalesce(consent_id, 0) = consent
+        ) covered (up_to)
+    ), theirs AS MATERIALIZED (
+        SELECT account, channel_id AS channel, ids
+        FROM (SELECT account, min(up_to) AS up_to FROM subject WHERE account <> 0 GROUP BY 1) person, LATERAL (
+            SELECT channel_id, (array_agg(id ORDER BY id DESC))[:{_MOST_MESSAGES}] AS ids FROM messages
+            WHERE author_id = account AND id > up_to AND text <> '' AND NOT forwarded GROUP BY 1
+        ) posted
+    )
+    SELECT nth, up_to, waiting.* FROM subject LEFT JOIN theirs USING (account, channel), LATERAL (
+        SELECT count(*), min(id), max(id) AS newest FROM (
+            (
+                SELECT id FROM messages WHERE channel_id = channel AND id > up_to AND text <> '' AND account = 0
+                ORDER BY id DESC LIMIT {_MOST_MESSAGES}
+            ) UNION ALL SELECT id FROM unnest(ids) id WHERE id > up_to
         ) latest HAVING count(*) > 0
     ) waiting ORDER BY newest DESC
 """
@@ -218,7 +227,7 @@ class Summaries:
                 ELSE author_id = %(account_id)s AND NOT forwarded
                   AND EXISTS (SELECT FROM companion_consents WHERE id = %(consent_id)s)
               END
-            {_LATEST}
+            ORDER BY id DESC LIMIT {_MOST_MESSAGES}
             """,
             {**asdict(subject), "first": first, "last": last},
         )

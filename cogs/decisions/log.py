@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -94,7 +95,8 @@ class DecisionLog:
             SELECT {qualified("m")}, derived_id, topic, outcome, changes, embedding,
                    EXISTS (SELECT FROM decision_marks WHERE message_id = m.id AND mark = 'disputed')
             FROM decisions d JOIN derived ON derived.id = derived_id JOIN messages m ON m.id = message_id
-            WHERE channel_ids <@ %s::bigint[] AND d.message_id BETWEEN %s AND %s AND NOT EXISTS (
+            WHERE NOT EXISTS (SELECT FROM unnest(channel_ids) c WHERE c <> ALL(%s::bigint[]))  -- as <@, but hashed
+            AND d.message_id BETWEEN %s AND %s AND NOT EXISTS (
                 SELECT FROM decision_marks JOIN accounts a USING (person_id)
                 WHERE message_id = m.id AND (mark = 'struck' OR mark = 'disputed' AND a.id = %s)
             ) AND NOT (by_hand AND EXISTS (SELECT FROM decisions WHERE message_id = m.id AND NOT by_hand))
@@ -147,7 +149,9 @@ def histories(found: list[Decision], among: list[Decision]) -> Iterator[History]
     for line in _lines(among[::-1]):
         if not wanted.isdisjoint(line):
             # Saying the same again changes nothing: the first to say it stands.
-            yield [next(same) for _, same in groupby(line, lambda step: words(step.outcome))][::-1]
+            yield (
+                [next(same) for _, same in groupby(line, lambda step: words(step.outcome))][::-1] if line[1:] else line
+            )
 
 
 def _lines(oldest_first: list[Decision]) -> list[list[Decision]]:
@@ -171,6 +175,7 @@ def _lines(oldest_first: list[Decision]) -> list[list[Decision]]:
     return list({id(line): line for line in line_of}.values())
 
 
+@lru_cache(maxsize=1 << 14)
 def _subject(topic: str) -> frozenset[str]:
     """Only its own language's small words are dropped: "pro" is one in Portuguese, and a plan in English."""
     small = _SMALL_WORDS[locale_of(topic, DEFAULT)]
