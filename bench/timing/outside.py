@@ -49,7 +49,7 @@ async def stand_ins(paragraphs: Sequence[str]) -> AsyncIterator[StandIns]:
         web, services, issuer, langfuse, bank, llm = [
             await stack.enter_async_context(kind().open()) for kind in (Outside, Services, Issuer, Langfuse, Bank, Llm)
         ]
-        llm.script = _at_once
+        llm.script, llm.reports_usage = _at_once, True
         web.hits = [(text[:40], f"{web.site}/page", text) for text in paragraphs[:10]]
         web.pages["page"] = "text/html", f"<html><body><article><p>{'</p><p>'.join(paragraphs)}</p></article>"
         defi = Defi(stack.enter_context(running_anvil(*artifacts.install())))

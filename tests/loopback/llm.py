@@ -73,6 +73,7 @@ class Llm:
         self.script = repeat_everything
         self.requests, self.embedded = [], []
         self.embeddings_work = True
+        self.reports_usage = False  # as hosted providers do; otherwise litellm counts the tokens itself
         self.transcript, self.recordings = [], []  # (second, words) pairs or a status; the forms that were sent
 
     @asynccontextmanager
@@ -93,17 +94,22 @@ class Llm:
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         await response.prepare(http)
 
-        async def send(delta, finish=None):
-            choice = {"index": 0, "delta": delta, "finish_reason": finish}
-            chunk = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": [choice]}
-            await response.write(f"data: {json.dumps(chunk)}\n\n".encode())
+        async def send(*choices, **more):
+            chunk = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": choices}
+            await response.write(f"data: {json.dumps(chunk | more)}\n\n".encode())
 
+        written = 1
         for part in said if isinstance(said, list) else [said]:
             if callable(part):
                 await part()
             else:
-                await send({"role": "assistant", **({"content": part} if isinstance(part, str) else part)})
-        await send({}, "stop")
+                delta = {"role": "assistant", **({"content": part} if isinstance(part, str) else part)}
+                await send({"index": 0, "delta": delta, "finish_reason": None})
+                written += len(str(part)) // 4
+        await send({"index": 0, "delta": {}, "finish_reason": "stop"})
+        if self.reports_usage and request["stream_options"]["include_usage"]:
+            read = len(await http.read()) // 4
+            await send(usage={"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written})
         await response.write(b"data: [DONE]\n\n")
         return response
 
