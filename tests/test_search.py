@@ -36,6 +36,7 @@ CHATTER = [
 def unhurried(monkeypatch):
     """How many messages the reranker has time for depends on the machine's load, and so would the results."""
     monkeypatch.setattr("bot.models.reranker._SECONDS", 600)
+    monkeypatch.setattr("cogs.corpus.asking._RANK_BY", 600)
 
 
 def amid_chatter(*messages):

@@ -32,7 +32,7 @@ async def show(reader: QuestionReader, scope: Scope, messages: Iterable[Message]
     channels = await reader.channel_names(scope.narrowed({message.channel_id for message in messages}))
     texts = await reader.with_channel_names(scope, [message.text for message in messages])
     return [
-        Shown(replace(message, text=text), f"#{channels[message.channel_id].name}")
+        Shown(message if text == message.text else replace(message, text=text), f"#{channels[message.channel_id].name}")
         for message, text in zip(messages, texts, strict=True)
         if message.channel_id in channels
     ]

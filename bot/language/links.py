@@ -20,9 +20,10 @@ class KnownLinks:
             self.learn(text)
 
     def learn(self, text: str) -> None:
-        starts = filter(None, map(_START.search, filter(may_be_a_link, text.split())))
+        words = [word for word in text.split() if "/" in word or "." in word or "<" in word]  # every link has one
+        starts = filter(None, map(_START.search, words))
         self._known.update(start.string[start.start() :].rstrip(_CLOSING) for start in starts)
-        self._known.update(link.rstrip(_CLOSING) for link in links(text))
+        self._known.update(link.rstrip(_CLOSING) for link in links(" ".join(words)))
 
     def allow(self, text: str) -> bool:
         return not may_be_a_link(text) or all(map(self._allow_word, text.split()))

@@ -12,7 +12,7 @@ from bot.access.scope import Scope
 from bot.language.locales import say
 from bot.language.markdown import MESSAGE_LINK
 from bot.language.periods import Period, find_period
-from bot.language.terms import STOP_WORDS, fold, name_words, term_ids, words
+from bot.language.terms import STOP_WORDS, fold, term_ids, words
 from bot.messages import LAST_ID, Channel
 from bot.storage.people import Speaker
 from bot.turn import Request
@@ -256,7 +256,7 @@ def _longest_name(found: _Words, first: int, speakers: list[Speaker]) -> tuple[i
         return last, best
     for end in range(first, min(first + 4, len(found.folded))):
         wanted = set(words(" ".join(found.folded[first : end + 1])))
-        matches = [s for s in speakers if wanted and any(wanted <= set(name_words(name)) for name in s.known_as)]
+        matches = [s for s in speakers if wanted and any(map(wanted.issubset, s.callings))]
         if not matches:
             break
         last, best = end, matches

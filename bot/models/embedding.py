@@ -9,6 +9,7 @@ import numpy as np
 from bot.models.cores import Cores
 from bot.models.encoder import END, START, Encoder, Floats, batched
 from bot.models.providers import ModelFailed, Providers, Rejected
+from bot.recent import Recent
 
 LOCAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _TOKENS = 126
@@ -31,9 +32,13 @@ class LocalEmbedder:
 
     def __init__(self, cores: Cores) -> None:
         self._cores, self._encoder = cores, Encoder(LOCAL)
+        self._asked = Recent[str, Floats](8)  # routing, messages and files each want the same question's
 
     async def question(self, text: str) -> Floats:
-        return (await self._cores.now(lambda: self._embed([self._tokens(text)])))[0]
+        if (vector := self._asked.get(text)) is None:
+            [vector] = await self._cores.now(lambda: self._embed([self._tokens(text)]))
+            self._asked[text] = vector
+        return vector
 
     async def messages(self, texts: Sequence[str]) -> list[Floats]:
         inputs = await self._cores.later(lambda: [self._tokens(text) for text in texts])

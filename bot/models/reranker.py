@@ -1,8 +1,11 @@
 """A local cross-encoder, which reads a question and a message together and says how well one answers the other."""
 
+import math
 import time
+from bisect import bisect
 from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
@@ -12,8 +15,9 @@ from bot.models.encoder import BATCH_TOKENS, CORES, END, START, Encoder, batched
 MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 _QUESTION_TOKENS = 48
 _TEXT_TOKENS = 96
-_SECONDS = 0.45
-_ROUND = 16
+_SECONDS = 0.42
+_FIRST_TOKENS = 800  # about 16 messages. They are always read, and show how fast this machine is just now
+_SLACK = 0.85  # a later round is planned to take this share of the time that is left
 
 
 class Reranker:
@@ -21,18 +25,19 @@ class Reranker:
         self._cores, self._encoder = cores, Encoder(MODEL)
         self._busy = False
 
-    async def scores(self, question: str, texts: Sequence[str]) -> list[float]:
+    async def scores(self, question: str, texts: Sequence[str], spare_seconds: float = math.inf) -> list[float]:
         """Logits for as many of the first texts as time allows: none if it is busy, for it keeps no queue."""
         if self._busy:
             return []
         self._busy = True
         try:
             pairs = await self._cores.now(partial(self._pairs, question, texts))
-            began, scores = time.monotonic(), list[float]()
-            while len(scores) < len(pairs):
-                scores += await self._round(pairs[len(scores) : len(scores) + _ROUND])
-                if (time.monotonic() - began) * (1 + _ROUND / len(scores)) > _SECONDS:
-                    break
+            totals, seconds = list(accumulate(map(len, pairs))), min(_SECONDS, spare_seconds)
+            began, scores, upto = time.monotonic(), list[float](), bisect(totals, _FIRST_TOKENS)
+            while upto > len(scores):
+                scores += await self._round(pairs[len(scores) : upto])
+                spent = time.monotonic() - began
+                upto = bisect(totals, totals[upto - 1] * (1 + _SLACK * (seconds - spent) / spent))
             return scores
         finally:
             self._busy = False

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from bot.access.scope import Person, Scope
 from bot.language.terms import name_words
@@ -19,6 +20,11 @@ class Speaker:
     id: int
     name: str
     known_as: tuple[str, ...]
+
+    @cached_property
+    def callings(self) -> list[set[str]]:
+        """For each name, what its bearer might be called."""
+        return [set(name_words(name)) for name in self.known_as]
 
 
 class People:

@@ -1,8 +1,10 @@
 """Asking the archive, and searching it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from datetime import UTC, datetime
+from functools import cache, partial
 
 from bot.access.scope import Place, Scope
 from bot.cog import action, command, tool
@@ -17,6 +19,7 @@ from cogs.corpus.part import TRUSTED_ROLES, Part
 from cogs.corpus.search import Search
 
 _MOST_NAMED = 8
+_REPLY_BY, _RANK_BY = 1.0, 0.58  # seconds after the request. The rest is for files, and for posting
 
 
 class Asking(Part):
@@ -32,7 +35,7 @@ class Asking(Part):
         question = await self.app.reader.read(request)
         if question.namesakes:
             return self._which(request, question)
-        findings = await self.find(request.scope, question)
+        findings = await self.find(request.scope, question, spare_seconds=partial(_spare_seconds, request))
         reply = await self.app.answerer.search(request, question, findings, size=160)
         return reply or await self._nothing_found(request, question)
 
@@ -58,10 +61,13 @@ class Asking(Part):
         question = await self.app.reader.read_in_context(request)
         if question.namesakes:
             return self._which(request, question)
-        reply = await self.app.answerer.answer(request, question, await self.find(request.scope, question))
+        findings = await self.find(request.scope, question, spare_seconds=partial(_spare_seconds, request))
+        reply = await self.app.answerer.answer(request, question, findings)
         return reply or replace(await self._nothing_found(request, question), unanswered=True)
 
-    async def find(self, scope: Scope, question: Question, *, fast: bool = False) -> Findings:
+    async def find(
+        self, scope: Scope, question: Question, *, fast: bool = False, spare_seconds: Callable[[], float] | None = None
+    ) -> Findings:
         endorsed = set[int]().union(*[await cog.endorsed(scope) for cog in self.app.declared.implementing(Endorser)])
 
         @cache
@@ -74,7 +80,7 @@ class Asking(Part):
             held = server.members.roles_of(message.author_id) if server else ()
             return message.id in endorsed or not roles.isdisjoint(held)
 
-        return await self._search.find(scope, question, is_trusted, fast=fast)
+        return await self._search.find(scope, question, is_trusted, fast=fast, spare_seconds=spare_seconds)
 
     def _which(self, request: Request, question: Question) -> Reply:
         people = sorted(
@@ -105,3 +111,11 @@ class Asking(Part):
         if len(items) > _MOST_NAMED:
             items = [*items[:_MOST_NAMED], self.say(request.locale, "more", count=len(items) - _MOST_NAMED)]
         return listing(request.locale, items)
+
+
+def _spare_seconds(request: Request) -> float:
+    """For reranking messages. A file that came with the question needs the time more."""
+    waited = (datetime.now(UTC) - request.now).total_seconds()
+    if waited > _REPLY_BY:  # as after a voice message, or on a slow machine: haste would no longer make it prompt
+        return math.inf
+    return 0 if request.attachments else _RANK_BY - waited

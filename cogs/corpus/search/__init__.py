@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
@@ -34,7 +35,13 @@ class Search:
         self._words, self.meaning = Words(db, models.local, effort.postings), Meaning(db, effort)
 
     async def find(
-        self, scope: Scope, question: Question, is_trusted: Callable[[Message], bool], *, fast: bool = False
+        self,
+        scope: Scope,
+        question: Question,
+        is_trusted: Callable[[Message], bool],
+        *,
+        fast: bool = False,
+        spare_seconds: Callable[[], float] | None = None,
     ) -> Findings:
         with self._models.cores.question():
             if question.is_narrowed and not term_ids(question.topic):
@@ -43,7 +50,7 @@ class Search:
             if ranking is None:
                 return Findings()
             if not fast:
-                await ranking.rerank(self._models.reranker, question)
+                await ranking.rerank(self._models.reranker, question, spare_seconds() if spare_seconds else math.inf)
             return findings(ranking, only_authors=question.only_authors)
 
     async def rank(self, scope: Scope, question: Question, is_trusted: Callable[[Message], bool]) -> Ranking | None:

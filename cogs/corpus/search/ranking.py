@@ -76,9 +76,9 @@ class Ranking:
         """As the reranker reads them."""
         return [f"{message.author}: {message.text}" for message in (self.pool.messages[at] for at in positions)]
 
-    async def rerank(self, reranker: Reranker, question: Question) -> None:
+    async def rerank(self, reranker: Reranker, question: Question, spare_seconds: float) -> None:
         best = self.order()[:_MOST_RERANKED]
-        if logits := await reranker.scores(question.text, self.passages(best)):
+        if logits := await reranker.scores(question.text, self.passages(best), spare_seconds):
             self.apply(best[: len(logits)], logits)
 
     def apply(self, read: list[int], logits: list[float]) -> None:

@@ -14,7 +14,7 @@ from bot.storage.database import Database
 from cogs.corpus.search.among import Among
 
 _MOST_TERMS = 40
-_MOST_RESPELLED = 2
+_MOST_RESPELLED, _NEEDS_NO_RESPELLING = 2, 16  # words; with so many terms, a slip in one hardly counts
 _RESPELLED_WEIGHT = 0.7
 _POSTING = np.dtype([("id", ">i8"), ("length", ">i2")])
 _BY_AUTHOR = "message_id IN (SELECT id FROM messages WHERE author_id = ANY(%(authors)s::bigint[]))"
@@ -41,9 +41,10 @@ class Words:
     async def terms(self, among: Among, topic: str, archived: int) -> list[Term]:
         """`archived` counts the messages in scope."""
         wanted = list(dict.fromkeys(term for chunk in topic.split() for term in sorted(term_ids(chunk))))[:_MOST_TERMS]
-        most = self._most // min(max(len(wanted), 2), 10)
+        most = self._most // min(max(len(wanted), 2), 20)
         postings = await self._postings(among, wanted, most)
-        unknown = [word for word in words(topic) if _could_be_mistyped(word) and word_terms(word)[0] not in postings]
+        typed = words(topic) if len(wanted) < _NEEDS_NO_RESPELLING else []
+        unknown = [word for word in typed if _could_be_mistyped(word) and word_terms(word)[0] not in postings]
         # "Launch" is no slip for "lunch".
         unknown = sorted(set(unknown) - await self._dictionary.common(unknown)) if unknown else []
         slips = {
