@@ -217,3 +217,34 @@ async def test_an_outage_loses_no_question_and_repeats_no_reply(telegram, runnin
         told = {message["chat"]["id"]: message["text"] for message in telegram.sent[1:]}
         assert "may be missing" in told[TOM["id"]] and "Evinha" in told[EVE["id"]]
         assert sum("Tommy" in form.get("text", "") for _, form in telegram.calls) == 1
+
+
+async def test_after_a_draft_that_may_have_arrived_no_second_copy_is_sent(telegram, running, llm):
+    async def fail_the_draft():
+        await until(lambda: any("Dinner" in form.get("text", "") for _, form in telegram.calls))
+        telegram.is_down = False
+
+    def script(request):
+        telegram.calls.clear()
+        telegram.is_down = True
+        return ["Dinner is at eight [1]. ", "Kim pays [1]. ", fail_the_draft, "Enjoy it [1]."]
+
+    async with running(**telegram.settings, **llm.settings, DISCORD_TOKEN="", TELEGRAM_ENROLMENT="open"):
+        passed_on = telegram.say(TOM, "Dinner is at eight and Kim pays", **FORWARDED)
+        await until(lambda: telegram.sent)
+        llm.script = script
+        assert "may be missing" in await telegram.text(TOM, "when is dinner?", reply_to_message=passed_on)
+        assert not any("Enjoy" in form.get("text", "") for _, form in telegram.calls)
+
+
+async def test_a_stop_does_not_wait_for_an_outage_to_end(telegram, running, monkeypatch, caplog):
+    caplog.set_level("CRITICAL", "telegram.ext.Updater")  # which reports that its last poll failed
+    caplog.handler.setLevel("ERROR")
+    monkeypatch.setattr("bot.frontends.replying._SECONDS_TO_FINISH", 0.1)
+    monkeypatch.setattr("bot.frontends.replying._SECONDS_TO_APOLOGISE", 0.1)
+    async with asyncio.timeout(60), running(**telegram.settings, DISCORD_TOKEN="", TELEGRAM_ENROLMENT="open"):
+        await telegram.ask(TOM, "/help")
+        telegram.is_down = True
+        telegram.say(TOM, "/help")
+        await until(lambda: any("may be missing" in form.get("text", "") for _, form in telegram.calls))
+    assert len(telegram.sent) == 1

@@ -159,6 +159,8 @@ class Replies:
             if self._tasks:
                 await asyncio.wait(self._tasks, timeout=seconds)
             self._closed.set()
+        for task in self._tasks:  # each is waiting out an outage
+            task.cancel()
 
 
 def passed_on(texts: Iterable[str], locale: str) -> tuple[Passage, ...]:

@@ -120,7 +120,7 @@ class Conversations:
         reply = await self._replies.to(replace(request, draft=post.draft), asked)
         try:
             await post.finish(reply)
-        except Unavailable:  # Telegram takes no key for a message, so one that may have arrived is not sent again
+        except Unavailable:
             await insist(partial(user.send_message, say(request.locale, "telegram.unsure")))
 
     async def _is_suspended(self, user: telegram.User, request: Request) -> bool:

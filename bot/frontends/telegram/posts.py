@@ -21,10 +21,11 @@ from bot.recent import Recent
 from bot.turn import Button, Reply, Request
 
 T = TypeVar("T")
+Send = Callable[[dict[str, Any]], Awaitable[int]]
 _PART = 4000  # of Telegram's 4,096
 _BUTTON_BYTES = 64
 _MOST_LONG_BUTTONS = 10_000
-_PAUSES = (0.5, 1, 2, 4, 8, 16)  # seconds
+_PAUSES = (0.5, 1, 2, 4, 8, 16, 30, 60, 60, 60, 60)  # seconds
 _WITHDRAWAL = "telegram_post"
 _QUIET: dict[str, Any] = {"parse_mode": "HTML", "link_preview_options": LinkPreviewOptions(is_disabled=True)}
 
@@ -46,7 +47,7 @@ async def call(method: Callable[[], Awaitable[T]]) -> T:
 
 
 async def insist(method: Callable[[], Awaitable[T]]) -> T:
-    """Like `call`, through a short outage. A failed call may have arrived, so this is for what is safe to repeat."""
+    """Like `call`, through an outage of five minutes. It is for what is safe to repeat, and to show that late."""
     for pause in _PAUSES:
         with suppress(Unavailable):
             return await call(method)
@@ -62,12 +63,24 @@ class Posts:
     def start(self, request: Request, chat_id: int, instead_of: int | None = None) -> Drafts:
         parts: list[tuple[int, Any]] = [(instead_of, None)] if instead_of else []
         watched: int | None = None
+        is_unsure = False
+
+        async def send(body: dict[str, Any]) -> int:
+            """Telegram takes no key for a message, so after one that may have arrived, no other is sent."""
+            nonlocal is_unsure
+            if is_unsure:
+                raise Unavailable("Telegram failed during a draft")
+            try:
+                return (await call(partial(self._bot.send_message, chat_id, **body, **_QUIET))).message_id
+            except Unavailable:
+                is_unsure = True
+                raise
 
         async def show(reply: Reply) -> None:
             nonlocal watched
             files: list[int] = []
             try:
-                await self._show(chat_id, parts, await self._bodies(request, reply))
+                await self._show(chat_id, parts, await self._bodies(request, reply), send)
                 for file in reply.files:
                     sent = await call(partial(self._bot.send_document, chat_id, file.content, filename=file.name))
                     files.append(sent.message_id)
@@ -97,21 +110,19 @@ class Posts:
             )
         return bodies
 
-    async def _show(self, chat_id: int, parts: list[tuple[int, Any]], bodies: list[dict[str, Any]]) -> None:
+    async def _show(self, chat_id: int, parts: list[tuple[int, Any]], bodies: list[dict[str, Any]], send: Send) -> None:
         for position, body in enumerate(bodies):
             if position == len(parts):
-                sent = await call(partial(self._bot.send_message, chat_id, **body, **_QUIET))
-                parts.append((sent.message_id, body))
+                parts.append((await send(body), body))
             elif body != parts[position][1]:
                 with suppress(Gone):  # as when it would read the same
                     await self._edit(chat_id, parts[position][0], **body)
                 parts[position] = parts[position][0], body
         while len(parts) > len(bodies):
-            with suppress(Gone):
-                await insist(partial(self._bot.delete_message, chat_id, parts.pop()[0]))
+            await call(partial(self._bot.delete_message, chat_id, parts.pop()[0]))
 
     async def _edit(self, chat_id: int, message_id: int, **body: Any) -> None:
-        await insist(partial(self._bot.edit_message_text, chat_id=chat_id, message_id=message_id, **body, **_QUIET))
+        await call(partial(self._bot.edit_message_text, chat_id=chat_id, message_id=message_id, **body, **_QUIET))
 
     def _button(self, button: Button) -> InlineKeyboardButton:
         data = whole = f"{button.action}:{button.argument}"
