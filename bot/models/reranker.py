@@ -25,7 +25,9 @@ class Reranker:
         self._cores, self._encoder = cores, Encoder(MODEL)
         self._busy = False
 
-    async def scores(self, question: str, texts: Sequence[str], spare_seconds: float = math.inf) -> list[float]:
+    async def scores(
+        self, question: str, texts: Sequence[str], spare_seconds: float = math.inf, *, at_least: int = 0
+    ) -> list[float]:
         """Logits for as many of the first texts as time allows: none if it is busy, for it keeps no queue."""
         if self._busy:
             return []
@@ -33,7 +35,7 @@ class Reranker:
         try:
             pairs = await self._cores.now(partial(self._pairs, question, texts))
             totals, seconds = list(accumulate(map(len, pairs))), min(_SECONDS, spare_seconds)
-            began, scores, upto = time.monotonic(), list[float](), bisect(totals, _FIRST_TOKENS)
+            began, scores, upto = time.monotonic(), list[float](), max(at_least, bisect(totals, _FIRST_TOKENS))
             while upto > len(scores):
                 scores += await self._round(pairs[len(scores) : upto])
                 spent = time.monotonic() - began

@@ -48,7 +48,7 @@ def share(weights: Mapping[int, float], terms: Collection[int]) -> float:
 
 
 async def judged(reranker: Reranker, question: str, texts: Sequence[str], fits: Sequence[Fit]) -> list[Fit]:
-    """With a verdict on as many of the first as the reranker has time for."""
+    """With a verdict on each that has a text, unless the reranker is busy."""
     excerpts = [excerpt(text, question, _READ_BY_THE_RERANKER) for text in texts]
-    verdicts = await reranker.scores(question, excerpts) if excerpts else []
+    verdicts = await reranker.scores(question, excerpts, at_least=len(excerpts)) if excerpts else []
     return [*(replace(fit, verdict=v) for fit, v in zip(fits, verdicts, strict=False)), *fits[len(verdicts) :]]
