@@ -72,7 +72,8 @@ def _row(cells):
 
 
 def _cog(cog):
-    default = cog.Settings.model_fields["enabled"].default
+    field = cog.Settings.model_fields["enabled"]
+    default = None if field.default_factory else field.default
     in_a_server = _shown(cog.on_by_default) if cog.switchable else "always"
     return f"`{cog.name}`", _shown(default) or "on once configured", in_a_server
 
