@@ -84,12 +84,25 @@ class Bench:
             await earshot(command, *(["--", *question] if question else []), **settings)
             print(f"`earshot {command}`, from start to end: {time.monotonic() - began:.1f} s")
 
+    async def operate(self) -> None:
+        """The operator's commands that hold up or stop the rest."""
+        gateway = self.owner.discord.gateway
+        before = gateway.identifies
+        for command in ("reload", "backup", "restart"):
+            heard = await self.owner.type(f"/operator {command}")
+            print(f"/operator {command}: {heard.milliseconds:.0f} ms, to say {heard.text[:30]!r}")
+        began = time.monotonic()
+        await until(lambda: gateway.identifies > before, 120)
+        await self.owner.type("/help")
+        print(f"From there until a command is answered: {time.monotonic() - began:.1f} s")
+
     async def interfaces(self, stack: AsyncExitStack, settings: dict[str, Any]) -> dict[str, Interface]:
         owner = self.owner
         for cog in _COMMUNITY:
             await owner.type(f"/admin set setting:{cog} value:on")
-        await self.telegram.type(re.search("`(.+?)`", (await owner.type("/telegram link")).text)[1])
-        await self.telegram.press("It is mine")
+        steps = [code := await owner.type("/telegram link")]
+        steps += [await self.telegram.type(re.search("`(.+?)`", code.text)[1]), await self.telegram.press("It is mine")]
+        print("The steps of linking Telegram:", ", ".join(f"{step.milliseconds:.0f} ms" for step in steps))
         began = time.monotonic()
         terminal = InTheTerminal(await stack.enter_async_context(started("chat", **settings)))
         stack.callback(asyncio.create_task(terminal.process.stderr.read()).cancel)
@@ -157,6 +170,7 @@ async def run(data_dir: Path, seed: int, rounds: int) -> list[Timed]:
             timed += await bench.every_feature(everything, values, rounds)
             async with open_database(read(Settings)) as db:
                 await delete_much(db, server, owner, inputs)
+            await bench.operate()
         return timed
 
 
