@@ -8,8 +8,11 @@ import asyncio
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
-from itertools import pairwise
+from functools import partial
+from itertools import groupby, pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -23,8 +26,10 @@ from bot.models.embedding import LocalEmbedder
 from bot.models.encoder import Floats
 
 _SHARPNESS, _MEANING_SHARE, _RIDGE = 3.0, 0.5, 0.1
-_SURE_ENOUGH = 0.3  # a question unlike every example scores near 0 for all, and is ordinary
+_SURE_ENOUGH = 0.33  # a question unlike every example scores near 0 for all, and is ordinary
+_HEAD_START = 0.05  # for "ordinary", as most questions are, and a search does no harm
 _LONGEST = 300
+_METHOD = Path(__file__).read_text("utf-8")  # weights that were fitted by other code are not reused
 # What a value is matters for the route, and which value it is does not.
 _STAND_INS = [
     (re.compile(pattern), stand_in)
@@ -60,7 +65,7 @@ class Router:
         wording, vectors, weights = await self.prepare()
         scores = _kernel(vectors @ await self._embedder.question(text), wording.likeness(text)) @ weights
         # A cog's intents share their evidence against "ordinary", and the best of them then takes the question.
-        totals = Counter[str | None]()
+        totals = Counter[str | None]({None: _HEAD_START})
         for route, score in zip(self._routes, scores, strict=True):
             totals[route.cog.name if route else None] += score
         [(cog, total)] = totals.most_common(1)
@@ -71,25 +76,45 @@ class Router:
     async def prepare(self) -> tuple["_Wording", Floats, Floats]:
         async with self._preparing:
             if self._fitted is None:
-                self._fitted = await asyncio.to_thread(self._fit, await self._vectors())
+                wording = await asyncio.to_thread(_Wording, list(self._examples))
+                vectors = np.concatenate([await self._vectors(list(group)) for group in self._groups()])
+                recipe = [
+                    _METHOD,
+                    sorted(STOP_WORDS),
+                    self._embedder.name,
+                    self._examples,
+                    len(self._routes),
+                ]
+                weights = await _kept(recipe, len(vectors), partial(asyncio.to_thread, self._fit, wording, vectors))
+                self._fitted = wording, vectors, weights
             return self._fitted
 
-    async def _vectors(self) -> Floats:
-        """Kept on disk, as embedding every example takes seconds."""
-        phrases = list(self._examples)
-        path = CACHE_DIR / "examples" / f"{digest(repr([self._embedder.name, phrases])):x}"
-        with suppress(OSError, ValueError):
-            return np.frombuffer(path.read_bytes(), np.float32).reshape(len(phrases), -1)
-        vectors = np.stack(await self._embedder.messages(phrases))
-        with suppress(OSError):
-            replace_file(path, vectors.tobytes())
-        return vectors
+    def _groups(self) -> Iterator[Iterator[str]]:
+        """By route, so that switching a cog on leaves most vectors as they were kept."""
+        return (phrases for _, phrases in groupby(self._examples, self._examples.get))
 
-    def _fit(self, vectors: Floats) -> tuple["_Wording", Floats, Floats]:
-        wording = _Wording(list(self._examples))
+    async def _vectors(self, phrases: list[str]) -> Floats:
+        async def embed() -> Floats:
+            return np.stack(await self._embedder.messages(phrases))
+
+        return await _kept([self._embedder.name, phrases], len(phrases), embed)
+
+    def _fit(self, wording: "_Wording", vectors: Floats) -> Floats:
         kernel = _kernel(vectors @ vectors.T, np.stack([wording.likeness(phrase) for phrase in self._examples]))
         wanted = np.eye(len(self._routes), dtype=np.float32)[list(self._examples.values())]
-        return wording, vectors, np.linalg.solve(kernel + _RIDGE * np.eye(len(kernel), dtype=np.float32), wanted)
+        return np.linalg.solve(kernel + _RIDGE * np.eye(len(kernel), dtype=np.float32), wanted)
+
+
+async def _kept(recipe: object, rows: int, make: Callable[[], Awaitable[Floats]]) -> Floats:
+    """On disk, as embedding and fitting every example takes seconds."""
+    path = CACHE_DIR / "examples" / f"{digest(repr(recipe)):x}"
+    with suppress(OSError, ValueError):
+        if kept := path.read_bytes():
+            return np.frombuffer(kept, np.float32).reshape(rows, -1)
+    made = (await make()).astype(np.float32)
+    with suppress(OSError):
+        replace_file(path, made.tobytes())
+    return made
 
 
 class _Wording:
