@@ -1,3 +1,3 @@
 """Earshot's core: whatever could leak or lose data if it were written twice."""
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
