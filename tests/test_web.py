@@ -58,6 +58,8 @@ async def test_asked_for_by_name_with_no_chat_model(team, discord, running, outs
         for command, given in (("web search", {"query": key}), ("web wikipedia", {"subject": f"what is {key}"})):
             assert "holds a key" in (await discord.command(team.bob, command, **given))["content"]
         assert "at most 300" in (await discord.command(team.bob, "web search", query="otter " * 60))["content"]
+        order = await app.router.route("Search the web for anyone attending the meetup today")
+        assert order.name == "ask_the_web", "however much its topic sounds like the server's own"
         assert "what to look for" in await discord.ask(team.ana, "google it")
         assert "not on the public internet" in await discord.ask(team.bob, f"read http://{outside.address}/site/hours")
         assert len(outside.asked) == 2

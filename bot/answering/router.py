@@ -54,6 +54,7 @@ class Router:
             examples |= {_plain(phrase): number for locale in LOCALES for phrase in intent.examples(locale)}
         self._examples = examples
         self._exact = {tuple(words(phrase)): number for phrase, number in examples.items()}
+        self._openings = {phrase[:-1]: number for phrase, number in examples.items() if phrase.endswith(" …")}
         self._fitted: tuple[_Wording, Floats, Floats] | None = None
         self._preparing = asyncio.Lock()
 
@@ -62,6 +63,8 @@ class Router:
         text = _plain(text)
         if tuple(words(text)) in self._exact:
             return self._routes[self._exact[tuple(words(text))]]
+        if opening := next(filter(text.startswith, self._openings), None):
+            return self._routes[self._openings[opening]]
         wording, vectors, weights = await self.prepare()
         scores = _kernel(vectors @ await self._embedder.question(text), wording.likeness(text)) @ weights
         # A cog's intents share their evidence against "ordinary", and the best of them then takes the question.
