@@ -74,9 +74,12 @@ class Bench:
         calls.clear()
 
     async def starts(self, settings: dict[str, Any], model: dict[str, Any]) -> None:
-        await earshot("ask", "Hello", **settings)  # fills the caches of bytecode and of the router's examples
+        await earshot(
+            "ask", "Who fixed the login page?", **settings
+        )  # fills the caches of bytecode and of the router's examples
         async with self.bot("with the defaults", **settings):
             pass
+        await earshot("ask", "Who fixed the login page?", **settings | model)
         async with self.bot("with a chat model", **settings | model):
             pass
         for command in ("ask", "search", "doctor", "policy"):
@@ -87,7 +90,7 @@ class Bench:
     async def operate(self) -> None:
         """The operator's commands that hold up or stop the rest."""
         gateway = self.owner.discord.gateway
-        before = gateway.identifies
+        before, self.owner.discord.seconds_for_a_command = gateway.identifies, 300
         for command in ("reload", "backup", "restart"):
             heard = await self.owner.type(f"/operator {command}")
             print(f"/operator {command}: {heard.milliseconds:.0f} ms, to say {heard.text[:30]!r}")
@@ -163,7 +166,8 @@ async def run(data_dir: Path, seed: int, rounds: int) -> list[Timed]:
         values |= {"role": server.role["id"], "forum": server.forum["id"]}
         await bench.starts(plain := discord.settings | server.settings, outside.with_a_model)
         everything = plain | telegram.settings | outside.settings | {"program": _ON_THE_STAND_INS}
-        await earshot("ask", "Hello", **everything)  # more cogs have more examples
+        for model in ({}, outside.with_a_model):  # each set of cogs has a router of its own
+            await earshot("ask", "Who fixed the login page?", **everything | model)
         async with bench.bot("with every cog, Telegram and a chat model", **everything | outside.with_a_model):
             timed = await bench.every_feature(everything | outside.with_a_model, values, rounds)
         async with bench.bot("with every cog and Telegram", **everything):

@@ -58,6 +58,7 @@ class Discord:
         self.posts = []  # the bot's, as they now read
         self.files = {}  # on the CDN, by path
         self.threads_a_page = 100
+        self.seconds_for_a_command = 30
         self.gateway, self.rest = Gateway(self), Rest(self)
 
     @asynccontextmanager
@@ -167,7 +168,9 @@ class Discord:
 
     async def _interact(self, person, channel, fields, **state):
         token = self.begin(person, channel, fields, **state)
-        return await until(lambda: next((post for post in self.posts if post.get("token") == token), None))
+        return await until(
+            lambda: next((post for post in self.posts if post.get("token") == token), None), self.seconds_for_a_command
+        )
 
     def begin(self, person, channel, fields, **state):
         """Starts an interaction without waiting for its reply, and returns its token."""
