@@ -39,6 +39,7 @@ from tests.process import earshot, started
 from tests.samples import pdf_of
 
 _ON_THE_STAND_INS = (sys.executable, "-m", "bench.timing.earshot")
+_WARM_UP = ("ask", "Who fixed the login page?")  # fills the caches of bytecode and of the router
 _COMMUNITY = ("companion", "fun", "helpdesk", "levels")
 _PLAIN = {"ENV_FILE": os.devnull, "DATABASE_URL": "", "CHAT_MODEL": "", "PYTHONPATH": ROOT, "HEALTH_PORT": 0}
 _PLAIN |= {"REQUESTS_PER_MINUTE": 100_000, "BACKUP_EVERY_HOURS": 0, "TELEGRAM_ENROLMENT": "open"}
@@ -74,12 +75,10 @@ class Bench:
         calls.clear()
 
     async def starts(self, settings: dict[str, Any], model: dict[str, Any]) -> None:
-        await earshot(
-            "ask", "Who fixed the login page?", **settings
-        )  # fills the caches of bytecode and of the router's examples
+        await earshot(*_WARM_UP, **settings)
         async with self.bot("with the defaults", **settings):
             pass
-        await earshot("ask", "Who fixed the login page?", **settings | model)
+        await earshot(*_WARM_UP, **settings | model)
         async with self.bot("with a chat model", **settings | model):
             pass
         for command in ("ask", "search", "doctor", "policy"):
@@ -167,7 +166,7 @@ async def run(data_dir: Path, seed: int, rounds: int) -> list[Timed]:
         await bench.starts(plain := discord.settings | server.settings, outside.with_a_model)
         everything = plain | telegram.settings | outside.settings | {"program": _ON_THE_STAND_INS}
         for model in ({}, outside.with_a_model):  # each set of cogs has a router of its own
-            await earshot("ask", "Who fixed the login page?", **everything | model)
+            await earshot(*_WARM_UP, **everything | model)
         async with bench.bot("with every cog, Telegram and a chat model", **everything | outside.with_a_model):
             timed = await bench.every_feature(everything | outside.with_a_model, values, rounds)
         async with bench.bot("with every cog and Telegram", **everything):

@@ -25,10 +25,6 @@ _OPERATIONS_A_SEED = 5000
 # What is taken out: the file, its text, and what is put in its place.
 SABOTAGE = {
     "the scope predicate of search": ("cogs/corpus/search/among.py", "= ANY(%(scope)s::bigint[])", "IS NOT NULL"),
-        "cogs/decisions/log.py",
-        "WHERE c <> ALL(",
-        "WHERE false AND c <> ALL(",
-    ),
     "the room's audience in a scope": ("bot/access/server.py", "needed |= audience", "pass"),
     "the last check of a reply": ("bot/responding.py", "if not (reply.sources or reply.records):", "if True:"),
     "the cascade from a source to derived data": ("sql/core.sql", "DELETE FROM derived WHERE id = OLD.derived_id;", ""),
