@@ -91,6 +91,7 @@ class App:
         """Fetches and loads the local models now, so that no question waits for them."""
         await self.models.warm_up()
         await self.router.prepare()
+        self.models.rehearse_soon()
         gc.freeze()  # otherwise each full collection walks every imported module, and stalls the event loop
         gc.collect()  # of nothing; the next would otherwise wait for garbage to reach a quarter of what was frozen
 

@@ -1,5 +1,6 @@
 """Chat, embedding and reranking models."""
 
+import asyncio
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,8 @@ from bot.models.reranker import MODEL as RERANKER
 from bot.models.reranker import Reranker
 from bot.options import Options
 from bot.settings import Settings
+
+_REHEARSAL_AFTER = 1  # seconds
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,12 @@ class Models:
         await self.local.question("Hello")
         if reranker:
             await self.reranker.scores("Hello", ["Hello"])
+
+    def rehearse_soon(self) -> None:
+        """In a thread, and once the start is over, as it competes for the interpreter."""
+        if self.providers and self.chat:
+            loop = asyncio.get_running_loop()
+            loop.call_later(_REHEARSAL_AFTER, loop.run_in_executor, None, self.providers.rehearse, self.chat.name)
 
 
 def _are_remote(settings: Settings) -> bool:

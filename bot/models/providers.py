@@ -5,7 +5,7 @@ import logging
 import os
 import warnings
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -119,6 +119,13 @@ class Providers:
             status = getattr(error, "status_code", 0)
             failure = Rejected if status in (400, 401, 403, 404, 413, 422) else ModelFailed
             raise failure(f"{model}: {type(error).__name__}" + (f" ({status})" if status else "")) from None
+
+    def rehearse(self, model: str) -> None:
+        """Sends nothing, but has litellm load the tokeniser and the types that would hold up its first call."""
+        turns, usage = [{"role": "user", "content": "Hello"}], {"include_usage": True}
+        with suppress(Exception):  # whatever is wrong, the first real call will report
+            how = {"mock_response": "Hello", "stream": True, "stream_options": usage, **self._options(model)}
+            list(self._litellm.completion(messages=turns, **how))
 
     def abilities(self, model: str) -> Abilities:
         known = self._known(model)
