@@ -38,6 +38,8 @@ def phrases(*parts):
         ("semana passada", "2026-03-02", 7),
         ("last month", "2026-02-01", 28),
         ("há 3 dias", "2026-03-08", 1),
+        ("twenty five days ago", "2026-02-14", 1),
+        ("há quinze dias", "2026-02-24", 1),
         ("on Monday", "2026-03-09", 1),
         ("last Wednesday", "2026-03-04", 1),
         ("na sexta-feira", "2026-03-06", 1),

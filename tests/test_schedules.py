@@ -62,6 +62,16 @@ NOW = datetime(2026, 3, 4, 17, 12, tzinfo=NEW_YORK)  # a Wednesday; the clocks g
         ("me lembra daqui a 1h30 do forno", "forno", ["03-04 18:42"]),
         ("me lembra amanhã às duas da tarde de sair", "sair", ["03-05 14:00"]),
         ("me lembra amanhã às 8 e meia de sair", "sair", ["03-05 08:30"]),
+        ("remind me in twenty minutes to go", "go", ["03-04 17:32"]),
+        ("remind me in an hour and forty-five minutes to go", "go", ["03-04 18:57"]),
+        ("remind me at eleven thirty pm to sleep", "sleep", ["03-04 23:30"]),
+        ("remind me tomorrow at nine oh five to call", "call", ["03-05 09:05"]),
+        ("remind me tomorrow at 9 two bills are due", "two bills are due", ["03-05 09:00"]),
+        ("me lembra em vinte e cinco minutos do bolo", "bolo", ["03-04 17:37"]),
+        ("me lembra amanhã às nove e quinze de sair", "sair", ["03-05 09:15"]),
+        ("me lembra às vinte e duas horas de dormir", "dormir", ["03-04 22:00"]),
+        ("me lembra às vinte e duas de dormir", "dormir", ["03-04 22:00"]),
+        ("me lembra às vinte e trinta de jantar", "jantar", ["03-04 20:30"]),
     ],
 )
 def test_a_time_is_read_out_of_a_sentence(text, rest, times):

@@ -13,6 +13,7 @@ from bot.language.terms import fold
 from bot.messages import LAST_ID, first_id_at
 
 Days = tuple[date, date]  # the first day, and the day after the last
+ARTICLES = ("a", "an")  # they count one of something, but are no number by themselves
 _DAY = timedelta(days=1)
 _DAYS_IN = {"day": 1, "week": 7, "weekend": 7, "month": 30, "year": 365}
 
@@ -139,8 +140,14 @@ def _number(word: str) -> int:
 
 @cache
 def numbers() -> dict[str, int]:
-    tables = [say.get(locale, "periods.numbers") for locale in LOCALES]
-    return {fold(word): value for table in tables for value, names in enumerate(table, 1) for word in names.split()}
+    """From 1 to 99, in words."""
+    found: dict[str, int] = {}
+    for table in (say.get(locale, "periods") for locale in LOCALES):
+        small = {fold(word): value for value, names in enumerate(table["numbers"], 1) for word in names.split()}
+        units = {word: value for word, value in small.items() if value < 10 and word not in ARTICLES}
+        endings = {"": 0} | {joint + word: value for joint in table["joints"] for word, value in units.items()}
+        found |= small | {ten + end: 10 * n + endings[end] for n, ten in enumerate(table["tens"], 2) for end in endings}
+    return found
 
 
 @cache

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from bot.language.locales import LOCALES, Texts
-from bot.language.periods import day_and_month, months, numbers, weekdays
+from bot.language.periods import ARTICLES, day_and_month, months, numbers, weekdays
 from bot.language.terms import fold_in_place
 
 say = Texts("cogs.schedules")
@@ -59,15 +59,20 @@ def _amount() -> str:
     return rf"(\d{{1,4}}(?:[.,]\d)? ?|\b(?:{_any_of(numbers())}) )({_any_of(_table('units'))})(?![a-z])"
 
 
+def _spelled(below: int) -> str:
+    return _any_of(word for word, number in numbers().items() if number < below and word not in ARTICLES)
+
+
 @cache
 def _forms() -> list[tuple[str, re.Pattern[str]]]:
-    weekday, spelled = f"(?:{_any_of(weekdays())})s?", _any_of(name for name in numbers() if name not in ("a", "an"))
+    weekday = f"(?:{_any_of(weekdays())})s?"
     slots = {
         "length": rf"{_amount()}(?:(?:,? (?:and|e) | )?{_amount()})*(?:(?<=\dh)\d\d| and a half| e meia)?",
         "unit": _any_of(unit for unit in _table("units") if len(unit) > 1),
         "weekdays": rf"{weekday}(?:(?:,| and| e|, and| to| through| a| ate) (?:as? |nas? )?{weekday})*",
         "month": _any_of(months()),
-        "hour": rf"\d\d?|{spelled}",
+        "hour": rf"\d\d?|{_spelled(below=24)}",
+        "spelled_minute": _spelled(below=60),
         "half": r"am|pm|a\.m\.?|p\.m\.?",
         "part": _any_of(_table("parts")),
         "year": r"(?:20|(?<=/))\d\d",
@@ -101,6 +106,8 @@ def pieces(folded: str, locale: str) -> Iterator[Piece]:
 
 def _meaning(form: str, given: dict[str, str], locale: str) -> dict[str, Any]:
     said: dict[str, Any] = {name: _number(given[name]) for name in ("day", "year", "hour", "minute") if name in given}
+    if "spelled_minute" in given:
+        said["minute"] = _number(given["spelled_minute"])
     if "year" in said:
         said["year"] = 2000 + said["year"] % 100
     if "first" in given:
