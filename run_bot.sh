@@ -74,9 +74,12 @@ if [ "${1:-}" = test ]; then
   export PATH=$venv/bin:$PATH RUFF_NO_CACHE=true MYPY_CACHE_DIR=$cache/mypy
   ruff check .
   ruff format --check .
-  mypy
   lint-imports --no-cache
-  exec pytest -n 2 -o cache_dir="$cache/pytest" "$@"
+  unset PYTHONDONTWRITEBYTECODE  # or each process that a test starts compiles the whole source
+  nice mypy &  # in the time that the tests spend waiting
+  pytest -n 2 -o cache_dir="$cache/pytest" "$@"
+  wait $!
+  exit
 fi
 
 if [ "${1:-}" = bench ]; then

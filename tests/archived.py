@@ -1,5 +1,7 @@
 """What a database holds, seen from outside the bot."""
 
+from contextlib import nullcontext
+
 import psycopg
 
 from bot.language.terms import term_ids
@@ -7,17 +9,20 @@ from tests.rules import CATEGORY, FORUM
 
 
 class Archived:
-    def __init__(self, conninfo):
-        self.conninfo = conninfo
+    def __init__(self, conninfo, kept=None):
+        """A `kept` connection makes polling cheap. Without one, each query connects, and so outlives a crash."""
+        self.conninfo, self._kept = conninfo, kept
+
+    def _connection(self):
+        return nullcontext(self._kept) if self._kept else psycopg.connect(self.conninfo)
 
     def column(self, query, *arguments):
-        with psycopg.connect(self.conninfo) as connection:
+        with self._connection() as connection:
             return [row[0] for row in connection.execute(query, arguments or None)]
 
     def texts(self):
-        with psycopg.connect(self.conninfo) as connection:
-            if connection.execute("SELECT to_regclass('messages')").fetchone()[0] is None:
-                return []
+        if self.column("SELECT to_regclass('messages')") == [None]:
+            return []
         return self.column("SELECT text FROM messages WHERE text <> '' ORDER BY id")
 
     def dump(self):
@@ -39,7 +44,7 @@ class Archived:
         return not self.column("SELECT 1 FROM unread UNION SELECT 1 FROM cleanups WHERE derived_id IS NULL")
 
     def run(self, query, *arguments):
-        with psycopg.connect(self.conninfo) as connection:
+        with self._connection() as connection:
             connection.execute(query, arguments or None)
 
     def has_embedded(self):

@@ -105,8 +105,10 @@ def database(postgres, environment, models_fetched, tmp_path):
     name = f"test_{next(_numbers)}"
     with psycopg.connect(postgres, autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
-        environment(DATABASE_URL=make_conninfo(postgres, dbname=name), DATA_DIR=tmp_path / "state")
-        yield Archived(os.environ["DATABASE_URL"])
+        conninfo = make_conninfo(postgres, dbname=name)
+        environment(DATABASE_URL=conninfo, DATA_DIR=tmp_path / "state")
+        with psycopg.connect(conninfo, autocommit=True, prepare_threshold=None) as kept:
+            yield Archived(conninfo, kept)
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 

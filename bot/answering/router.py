@@ -7,10 +7,10 @@ alike by their embeddings, which see through rewording, and by their words, whic
 import asyncio
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -79,7 +79,7 @@ class Router:
     async def prepare(self) -> tuple["_Wording", Floats, Floats]:
         async with self._preparing:
             if self._fitted is None:
-                wording = await asyncio.to_thread(_Wording, list(self._examples))
+                wording = await asyncio.to_thread(_wording_of, *self._examples)
                 vectors = np.concatenate([await self._vectors(list(group)) for group in self._groups()])
                 recipe = [
                     _METHOD,
@@ -123,27 +123,32 @@ async def _kept(recipe: object, rows: int, make: Callable[[], Awaitable[Floats]]
 class _Wording:
     """TF-IDF over words, pairs of words and runs of letters, which forgive a typo."""
 
-    def __init__(self, phrases: list[str]) -> None:
+    def __init__(self, phrases: tuple[str, ...]) -> None:
         features = [_features(phrase) for phrase in phrases]
         self._size, self._counts = len(phrases), Counter(feature for found in features for feature in found)
-        holders = defaultdict(list)
-        for number, found in enumerate(features):
-            for feature, weight in self._weigh(found).items():
-                holders[feature].append((number, weight))
-        self._holders = {feature: tuple(map(np.array, zip(*held, strict=True))) for feature, held in holders.items()}
+        self._ids = {feature: id_ for id_, feature in enumerate(self._counts)}
+        # One entry for each feature of each phrase.
+        self._phrases = np.repeat(np.arange(self._size), [len(found) for found in features])
+        self._features = np.array([self._ids[feature] for found in features for feature in found])
+        self._weights = np.array([weight for found in features for weight in self._weigh(found).values()])
 
     def likeness(self, text: str) -> Floats:
-        total = np.zeros(self._size, np.float32)
+        asked = np.zeros(len(self._ids))
         for feature, weight in self._weigh(_features(text)).items():
-            if feature in self._holders:
-                numbers, weights = self._holders[feature]
-                total[numbers] += weight * weights
-        return total
+            if feature in self._ids:
+                asked[self._ids[feature]] = weight
+        return np.bincount(self._phrases, asked[self._features] * self._weights).astype(np.float32)
 
     def _weigh(self, found: dict[str, float]) -> dict[str, float]:
         weights = {name: share * math.log(self._size / (self._counts[name] + 4)) for name, share in found.items()}
         length = math.hypot(*weights.values()) or 1
         return {name: weight / length for name, weight in weights.items()}
+
+
+@lru_cache(2)
+def _wording_of(*phrases: str) -> _Wording:
+    """A reload seldom changes the examples."""
+    return _Wording(phrases)
 
 
 def _features(text: str) -> dict[str, float]:
