@@ -1,6 +1,7 @@
 """Alerts: confirmed first, one DM for each crossing, and none for a failed read."""
 
 import re
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -20,8 +21,25 @@ from tests.loopback.discord import until
 pytest_plugins = ["tests.finance"]
 
 ANA = "0x" + "a1" * 20
-# A test sweeps when it chooses, and leaves the sending to the bot.
 ON = {"ALERTS_ENABLED": True, "MARKETS_ENABLED": True, "WALLETS_ENABLED": True, "ALERTS_EVERY_SECONDS": 3600}
+
+
+def sweep_of(app):
+    [cog] = [cog for cog in app.declared.cogs if cog.name == "alerts"]
+    return cog.sweep
+
+
+@pytest.fixture
+def watching(running, team):
+    """Runs a bot that sweeps only when the test chooses, and sends the DMs by itself."""
+
+    @asynccontextmanager
+    async def run():
+        async with running(team.general, **ON) as app:
+            await sweep_of(app).run()  # or the first one falls due a second into the test
+            yield app
+
+    return run
 
 
 @pytest.fixture
@@ -40,8 +58,8 @@ def sweeping(discord, team):
     """Sweeps once, and returns the DMs that Ana gets from it."""
 
     async def sweep(app):
-        [cog], before = [cog for cog in app.declared.cogs if cog.name == "alerts"], len(discord.sent_to(team.ana))
-        await cog.sweep.run()
+        before = len(discord.sent_to(team.ana))
+        await sweep_of(app).run()
 
         async def is_sent():
             return not await app.db.value("SELECT count(*) FROM alert_notices WHERE NOT refused")
@@ -53,9 +71,9 @@ def sweeping(discord, team):
 
 
 async def test_a_price_alert_fires_once_for_each_crossing_across_restarts(
-    team, discord, running, services, confirm, sweeping
+    team, discord, watching, services, confirm, sweeping
 ):
-    async with running(team.general, **ON) as app:
+    async with watching() as app:
         await discord.ask(team.ana, "my currency is BRL")
         waiting = await discord.reply_to(discord.say_to_bot(team.ana, "tell me if ETH falls under 2k", team.general))
         assert (
@@ -79,7 +97,7 @@ async def test_a_price_alert_fires_once_for_each_crossing_across_restarts(
         await app.db.run("UPDATE alerts SET created_at = now() - interval '16 minutes'")
         assert "expired" in (await discord.press(team.ana, waiting, "Confirm", team.general))["content"]
 
-    async with running(team.general, **ON) as app:
+    async with watching() as app:
         assert not await sweeping(app)
         services.prices["bitcoin"] = 98_000
         assert not await sweeping(app)
@@ -98,7 +116,7 @@ async def test_a_price_alert_fires_once_for_each_crossing_across_restarts(
         assert "your DMs are closed" in (await discord.command(team.ana, "alert list", team.general))["content"]
         discord.rest.closed_dms.clear()
 
-    async with running(team.general, **ON) as app:
+    async with watching() as app:
         await app.db.run("UPDATE alert_notices SET not_before = now()")
         await until(lambda: sum("🔔" in post["content"] for post in discord.sent_to(team.ana)) == 2)
         assert "private" in await discord.ask(team.ana, "list my alerts", team.general)
@@ -116,12 +134,12 @@ async def test_a_price_alert_fires_once_for_each_crossing_across_restarts(
 
 
 async def test_positions_and_health_factors_are_watched_on_the_chain(
-    team, discord, running, services, defi, confirm, sweeping
+    team, discord, running, watching, services, defi, confirm, sweeping
 ):
     defi.fund(ANA)
     old, new = defi.mint_v3(ANA, 1800, 2200), defi.mint_v4(ANA, 1500, 2500)
     defi.borrow(ANA, 10, 8000)
-    async with running(team.general, **ON) as app:
+    async with watching() as app:
         await discord.ask(team.ana, f"my wallet is {ANA}")
         proposal, confirmed = await confirm(team.ana, "tell me if my v3 position goes out of range", team.general)
         assert "now 2,000, 9.8% from the edge of 1,800.87 to 2,195.18" in proposal and "v4" not in proposal
@@ -174,10 +192,10 @@ async def test_positions_and_health_factors_are_watched_on_the_chain(
         assert await left_after_the_jobs() == [(0, 0)] and not services.calls
 
 
-async def test_a_sweep_of_a_thousand_alerts_batches_its_reads(team, discord, running, services, defi, sweeping):
+async def test_a_sweep_of_a_thousand_alerts_batches_its_reads(watching, services, defi, sweeping):
     defi.fund(ANA)
     position = Stake("Ethereum", ANA, "v3", defi.mint_v3(ANA, 1800, 2200), ("WETH", "USDC"))
-    async with running(team.general, **ON) as app:
+    async with watching() as app:
         book = Book(app)
         for number in range(1, 41):
             debts = [Stake("Ethereum", f"0x{number:020x}{index:020x}", "aave") for index in range(10)]
