@@ -77,7 +77,7 @@ if [ "${1:-}" = test ]; then
   lint-imports --no-cache
   unset PYTHONDONTWRITEBYTECODE  # or each process that a test starts compiles the whole source
   nice mypy &  # in the time that the tests spend waiting
-  pytest -n 2 -o cache_dir="$cache/pytest" "$@"
+  pytest -n 2 --dist worksteal -o cache_dir="$cache/pytest" "$@"
   wait $!
   exit
 fi
