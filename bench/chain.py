@@ -19,6 +19,7 @@ from tests.loopback import artifacts
 from tests.loopback.anvil import running_anvil
 from tests.loopback.defi import Defi
 from tests.loopback.finance import Blockscout, Services
+from tests.running import cog_of
 
 WALLET, _HOLDER = "0x" + "a1" * 20, "0x" + "b2" * 20
 
@@ -73,8 +74,7 @@ async def main(defi: Defi, folder: Path) -> None:
             assert (await app.answer(request)).text.count("Uncollected fees") == 20
             await measure("20 positions", services, lambda: app.answer(request), 20)
             await add_alerts(app, defi)
-            [alerts] = [cog for cog in app.declared.cogs if cog.name == "alerts"]
-            await measure("1,000 alerts", services, alerts.sweep.run, 5)
+            await measure("1,000 alerts", services, cog_of(app, "alerts").sweep.run, 5)
             assert await app.db.value("SELECT count(*) FROM alerts WHERE unread_since IS NULL AND NOT ended") == 1000
 
 

@@ -32,10 +32,6 @@ def companion(team, running, llm):
     return run
 
 
-def cog_of(app):
-    return next(cog for cog in app.declared.cogs if cog.name == "companion")
-
-
 async def give_sight(app):
     await app.options.set(corrections("openai/scripted"), {"vision": True}, OPERATOR, 0)
 

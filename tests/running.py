@@ -1,4 +1,4 @@
-"""Runs the whole bot in this process, with the settings in the environment."""
+"""Runs the whole bot in this process, with the settings in the environment, and finds its cogs."""
 
 import asyncio
 from contextlib import asynccontextmanager, suppress
@@ -22,3 +22,8 @@ async def running_on(discord, is_ready=lambda: True):
             bot.cancel()
             with suppress(asyncio.CancelledError):
                 await bot
+
+
+def cog_of(app, name):
+    [cog] = [cog for cog in app.declared.cogs if cog.name == name]
+    return cog

@@ -17,16 +17,12 @@ from cogs.alerts import wishes
 from cogs.alerts.book import Book
 from cogs.alerts.watch import Watch
 from tests.loopback.discord import until
+from tests.running import cog_of
 
 pytest_plugins = ["tests.finance"]
 
 ANA = "0x" + "a1" * 20
 ON = {"ALERTS_ENABLED": True, "MARKETS_ENABLED": True, "WALLETS_ENABLED": True, "ALERTS_EVERY_SECONDS": 3600}
-
-
-def sweep_of(app):
-    [cog] = [cog for cog in app.declared.cogs if cog.name == "alerts"]
-    return cog.sweep
 
 
 @pytest.fixture
@@ -36,7 +32,7 @@ def watching(running, team):
     @asynccontextmanager
     async def run():
         async with running(team.general, **ON) as app:
-            await sweep_of(app).run()  # or the first one falls due a second into the test
+            await cog_of(app, "alerts").sweep.run()  # or the first one falls due a second into the test
             yield app
 
     return run
@@ -59,7 +55,7 @@ def sweeping(discord, team):
 
     async def sweep(app):
         before = len(discord.sent_to(team.ana))
-        await sweep_of(app).run()
+        await cog_of(app, "alerts").sweep.run()
 
         async def is_sent():
             return not await app.db.value("SELECT count(*) FROM alert_notices WHERE NOT refused")

@@ -12,10 +12,11 @@ from bot.options import BLOCKED
 from cogs.companion.floor import HOUR, Floor
 from tests.chat import said
 from tests.community import choose
-from tests.companion import cog_of, companion, giphy, sent  # noqa: F401
+from tests.companion import companion, giphy, sent  # noqa: F401
 from tests.loopback.discord import until
 from tests.loopback.guild import link, user
 from tests.loopback.llm import prompt_of
+from tests.running import cog_of
 
 # ruff: noqa: F811
 
@@ -166,7 +167,7 @@ async def test_shadow_mode_shows_moderators_what_it_would_have_done(team, discor
 
         async def interrupt():
             guild.post(team.ana, list(guild.channels.values())[-1], "yes")
-            await until(lambda: list(cog_of(app)._floors.values())[-1].burst)
+            await until(lambda: list(cog_of(app, "companion")._floors.values())[-1].burst)
 
         await look_at(lambda request: '{"action": "reply"}' if is_a_pick(request) else [interrupt, "CHAT: Too late."])
         assert (discord.rest.reactions, giphy.searches, [p for p in discord.posts if "token" not in p]) == ([], [], [])

@@ -12,6 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 from bot.access.scope import OPERATOR
 from tests.loopback.discord import until
 from tests.loopback.guild import link
+from tests.running import cog_of
 
 ON = {"MCP_ENABLED": "true", "MCP_PORT": "0"}
 
@@ -32,7 +33,7 @@ async def status_of(url, token, **headers):
 
 
 async def serving(app):
-    [cog] = [cog for cog in app.declared.cogs if cog.name == "mcp"]
+    cog = cog_of(app, "mcp")
     await until(lambda: cog.port)
     return cog
 

@@ -7,11 +7,12 @@ from datetime import timedelta
 from bot.access.server import MANAGE_MESSAGES
 from bot.app import open_app
 from tests.community import choose
-from tests.companion import cog_of, companion, has_used_a_tool, last_asked, sent  # noqa: F401
+from tests.companion import companion, has_used_a_tool, last_asked, sent  # noqa: F401
 from tests.loopback.discord import until
 from tests.loopback.guild import link
 from tests.loopback.llm import calls, is_extraction, prompt_of
 from tests.loopback.rest import EPHEMERAL
+from tests.running import cog_of
 
 # ruff: noqa: F811
 
@@ -40,7 +41,7 @@ async def test_summaries_refresh_by_count_and_age_and_follow_their_sources(team,
 
     async def refreshed(**options):
         await run("view")  # is answered after the events before it
-        await cog_of(app).refresh_summaries()
+        await cog_of(app, "companion").refresh_summaries()
         return await run("view", team.bob, **options)
 
     async with companion(general, slow, team.private) as app, open_app(app.settings) as other:
@@ -64,7 +65,7 @@ async def test_summaries_refresh_by_count_and_age_and_follow_their_sources(team,
         guild.delete(quince)
         assert (await run("view")).count("Gist") == 2, "the other period stays"
         assert not database.holds("quince")
-        await cog_of(other).refresh_summaries()  # a process that does not hear this server leaves the work alone
+        await cog_of(other, "companion").refresh_summaries()  # it does not hear this server, so does nothing
         assert "Gist: pear tart next" in await refreshed()
 
         assert "Gist: zanzibar" in await run("update", server=True)
@@ -88,7 +89,7 @@ async def test_summaries_refresh_by_count_and_age_and_follow_their_sources(team,
         for number in range(4):
             guild.post(team.ana, general, f"round {number}")
             shown = await run("update")
-        await cog_of(app).refresh_summaries()
+        await cog_of(app, "companion").refresh_summaries()
         assert re.findall(r"Gist: (\w+ \w+)", shown) == ["round 1", "round 2", "round 3"]
         assert await run("view") == shown
 
@@ -139,7 +140,7 @@ async def test_a_profile_exists_only_by_choice_and_notes_reach_no_prompt(team, d
         await choose(app, team.guild, summary_messages=1)
         guild.post(team.ana, general, "I brew mead")
         await run(team.ana, "profile view")
-        await cog_of(app).refresh_summaries()
+        await cog_of(app, "companion").refresh_summaries()
         assert "Likes: I brew mead" in await run(team.ana, "profile view")
         assert "Likes" not in await run(team.ana, "summary view")
         assert "Likes" not in await looked_up("Bob")
@@ -157,7 +158,7 @@ async def test_a_profile_exists_only_by_choice_and_notes_reach_no_prompt(team, d
             assert b"marzipan" not in exported
 
         assert "I deleted your profile" in await run(team.ana, "profile delete")
-        await cog_of(app).refresh_summaries()
+        await cog_of(app, "companion").refresh_summaries()
         assert not database.holds("Likes:")
 
         assert "I removed" in await run(team.olga, "note remove", number=number)
