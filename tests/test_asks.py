@@ -92,6 +92,28 @@ async def test_notifications_are_opt_in_once_and_only_for_what_you_can_read(team
         assert "withdrew" in notice["content"]
 
 
+@pytest.mark.parametrize("has_posted", [True, False])
+async def test_an_erasure_waits_for_an_ask_that_is_being_written(team, reading, read_by_the_model, has_posted):
+    async with reading as app:
+        if has_posted:
+            team.guild.post(team.bob, team.general, "hello")
+        await app.db.run(
+            "CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1); RETURN NEW; END';"
+            "CREATE TRIGGER dawdle BEFORE INSERT ON asks FOR EACH ROW EXECUTE FUNCTION dawdle()"
+        )
+
+        async def is_writing():
+            return await app.db.value(
+                "SELECT true FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
+            )
+
+        ask_bob(team, "the report")
+        await until(is_writing)
+        await app.archive.erasures.begin(int(team.bob["id"]), opt_out=False)
+        await read_by_the_model()
+        assert not await app.db.rows("SELECT * FROM asks")
+
+
 async def test_with_no_model_it_says_why_it_has_none(team, discord, running):
     async with running():
         assert "only when the operator has set a chat model" in await discord.ask(team.bob, OWED)

@@ -15,6 +15,7 @@ from bot.messages import Message, first_id_at
 from bot.models.meter import charging
 from bot.models.providers import ModelFailed, OverBudget
 from bot.storage.archive import COLUMNS, message_from
+from bot.storage.batches import lock_channels
 from bot.storage.provenance import SourceGone
 
 if TYPE_CHECKING:
@@ -140,6 +141,7 @@ class Reading:
         with charging("reading", new[0].server_id if new else 0):
             extracted = await extract(app, scope, messages, _tasks(readers)) if readers else None
         async with self._db.transaction():
+            await lock_channels(self._db, [channel_id])  # an erasure comes wholly before what is written, or after
             await app.provenance.hold(messages)
             await self._db.run("DELETE FROM unread WHERE message_id = ANY(%s::bigint[])", [ids])
             if extracted and any(extracted.items(reader.name, reader.item) for reader in readers):
